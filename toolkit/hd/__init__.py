@@ -1,0 +1,1 @@
+"""The default model: a binary network over learned hyperdimensional token codes."""

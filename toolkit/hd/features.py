@@ -1,0 +1,51 @@
+"""Sentences as bags of hashed features, which the kernel itself extracts."""
+
+import ctypes
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from bitintent.hd import spec
+from bitintent.hd.encoder import Encoder, build_image
+from bitintent.hd.model import KERNEL
+from bitintent.head import Calibration, Head
+from bitintent.machine.loader import entry_points
+from bitintent.modelfile import Tensor
+from bitintent.predictor import to_utf8
+
+_Features = ctypes.CFUNCTYPE(ctypes.c_ssize_t, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_ssize_t, ctypes.c_void_p)
+
+
+@dataclass(frozen=True)
+class Bags:
+    """Sentence i has the features `values[starts[i] : starts[i + 1]]`."""
+
+    values: np.ndarray
+    starts: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def modulo(self, rows: int) -> Self:
+        return type(self)(self.values % np.int32(rows), self.starts)
+
+    def gather(self, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The features of `sentences`, end to end, and for each its sentence's place in `sentences`."""
+        sizes = self.starts[sentences + 1] - self.starts[sentences]
+        owners = np.repeat(np.arange(len(sentences), dtype=np.int32), sizes)
+        shifts = self.starts[sentences] - (np.cumsum(sizes) - sizes)
+        return self.values[np.arange(len(owners)) + shifts[owners]], owners
+
+
+def hash_features(texts: Sequence[str], fold_table: tuple[Tensor, Tensor], max_bytes: int) -> Bags:
+    # Hashing reads only the fold table, so the rest of the image is the least that is valid.
+    row, weight = np.zeros((1, spec.BLOCK_BITS // 8), np.uint8), np.zeros(1, np.uint8)
+    encoder = Encoder(*fold_table, Tensor.of(row), Tensor.of(weight), max_bytes)
+    head = Head(("a", "b"), Tensor.of(np.zeros((2, spec.BLOCK_BITS), np.int8)), 1, Calibration(0, 0, 0), 0)
+    image, features = build_image(encoder, head), _Features(entry_points(KERNEL)["features"])
+    room = np.empty(spec.FEATURE_ROOM, np.int32)
+    address = room.ctypes.data
+    bags = [room[: features(image, data, len(data), address)].copy() for data in map(to_utf8, texts)]
+    return Bags(np.concatenate(bags), np.cumsum([0, *map(len, bags)]))

@@ -1,0 +1,32 @@
+"""A progress bar that several threads may advance, and that stops them if the user interrupts."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from threading import Event, Lock
+from typing import TypeVar
+
+from tqdm import tqdm
+
+T = TypeVar("T")
+Tick = Callable[[], None]
+
+
+def bar(label: str, total: int, show: bool) -> tqdm:
+    return tqdm(desc=label, total=total, disable=not show, leave=False, mininterval=0.5, unit="step")
+
+
+def run_together(jobs: Sequence[Callable[[Tick], T]], label: str, total: int, show: bool) -> list[T]:
+    """Run each job in a thread. A job calls its argument after each of its steps, `total` in all."""
+    stopped, lock = Event(), Lock()
+    with bar(label, total, show) as progress, ThreadPoolExecutor(len(jobs)) as pool:
+
+        def tick() -> None:
+            if stopped.is_set():
+                raise CancelledError
+            with lock:
+                progress.update()
+
+        try:
+            return list(pool.map(lambda job: job(tick), jobs))
+        finally:
+            stopped.set()

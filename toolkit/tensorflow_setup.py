@@ -1,0 +1,50 @@
+"""The one place that imports TensorFlow and Larq: with the Keras that Larq needs, and without their logs."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from bitintent.errors import BitintentError
+from bitintent.extras import require
+
+
+@contextmanager
+def muted() -> Iterator[None]:
+    """Discard what native code writes to standard output and error, which no logging level reaches."""
+    for stream in (sys.stdout, sys.stderr):
+        stream.flush()
+    saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
+    try:
+        with open(os.devnull, "wb") as sink:  # noqa: PTH123
+            for descriptor in saved:
+                os.dup2(sink.fileno(), descriptor)
+        yield
+    finally:
+        for stream in (sys.stdout, sys.stderr):
+            stream.flush()
+        for descriptor, copy in saved.items():
+            os.dup2(copy, descriptor)
+            os.close(copy)
+
+
+require("train", "training")
+os.environ["TF_USE_LEGACY_KERAS"] = "1"
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+# oneDNN splits its sums by the number of cores, so the same seed would give another model on fewer.
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+with muted():
+    import tensorflow as tf
+
+    if not tf.keras.__name__.startswith("tf_keras"):
+        raise BitintentError(
+            "TensorFlow is already using Keras 3, which Larq does not support. "
+            "Set TF_USE_LEGACY_KERAS=1 before importing it"
+        )
+    import larq
+
+    tf.get_logger().setLevel(logging.ERROR)
+    tf.constant(0)  # the search for devices logs too
+
+__all__ = ["larq", "muted", "tf"]
