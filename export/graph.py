@@ -1,0 +1,153 @@
+"""Writes a TFLite flatbuffer of builtin ops directly, since TensorFlow's converter unpacks one-bit tables."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import flatbuffers
+import numpy as np
+from ai_edge_litert import schema_py_generated as schema
+
+# Where a kernel's code reads its options, an op must carry them, even as defaults.
+_OPTIONS = {
+    "ADD": "Add",
+    "ARG_MAX": "ArgMax",
+    "BATCH_MATMUL": "BatchMatMul",
+    "CONCATENATION": "Concatenation",
+    "CONV_2D": "Conv2D",
+    "CUMSUM": "Cumsum",
+    "DIV": "Div",
+    "FULLY_CONNECTED": "FullyConnected",
+    "GATHER": "Gather",
+    "MAX_POOL_2D": "Pool2D",
+    "MUL": "Mul",
+    "PACK": "Pack",
+    "REDUCE_MAX": "Reducer",
+    "SOFTMAX": "Softmax",
+    "STRIDED_SLICE": "StridedSlice",
+    "SUB": "Sub",
+    "SUM": "Reducer",
+}
+
+
+@dataclass(frozen=True)
+class Value:
+    """A tensor of a graph. The runtime works out its shape."""
+
+    index: int
+    dtype: np.dtype
+
+
+class Graph:
+    def __init__(self) -> None:
+        self.subgraph = schema.SubGraphT(tensors=[], inputs=[], outputs=[], operators=[])
+        self.op_codes: dict[str, int] = {}
+        self._buffers: dict[bytes, int] = {b"": 0}  # the format reserves buffer 0
+        self._constants: dict[tuple[Any, ...], Value] = {}
+
+    def serialize(self, metadata: dict[str, bytes]) -> bytes:
+        inputs, outputs = (
+            [schema.TensorMapT(self.subgraph.tensors[index].name, index) for index in indices]
+            for indices in (self.subgraph.inputs, self.subgraph.outputs)
+        )
+        model = schema.ModelT(
+            version=3,
+            description="bitintent",
+            operatorCodes=[_op_code(name) for name in self.op_codes],
+            subgraphs=[self.subgraph],
+            signatureDefs=[schema.SignatureDefT(inputs, outputs, "serving_default", 0)],
+            metadata=[schema.MetadataT(name, self._buffer(data)) for name, data in metadata.items()],
+        )
+        model.buffers = [_AlignedBuffer(data) for data in self._buffers]
+        builder = flatbuffers.Builder(sum(map(len, self._buffers)) + 100_000)
+        builder.Finish(model.Pack(builder), b"TFL3")
+        return bytes(builder.Output())
+
+    def input(self, name: str, dtype: Any, shape: list[int]) -> Value:
+        value = self._tensor(dtype, shape)
+        self.subgraph.tensors[value.index].name = name
+        self.subgraph.inputs.append(value.index)
+        return value
+
+    def output(self, name: str, value: Value, shape: list[int]) -> None:
+        tensor = self.subgraph.tensors[value.index]
+        tensor.name, tensor.shape = name, shape
+        self.subgraph.outputs.append(value.index)
+
+    def constant(self, data: Any, dtype: Any = None) -> Value:
+        array = np.asarray(data, dtype)
+        key = (self._buffer(array.tobytes()), array.dtype, array.shape)
+        if key not in self._constants:
+            self._constants[key] = self._tensor(array.dtype, list(array.shape), key[0])
+        return self._constants[key]
+
+    def op(self, name: str, *inputs: Any, dtype: Any = None, **options: Any) -> Value:
+        """Add an op with one output, of the first input's type unless `dtype` says otherwise."""
+        values = self._values(inputs)
+        return self.ops(name, values, [dtype or values[0].dtype], **options)[0]
+
+    def ops(self, name: str, inputs: Any, dtypes: list[Any], **options: Any) -> list[Value]:
+        """Add an op with an output for each of `dtypes`."""
+        outputs = [self._tensor(dtype, []) for dtype in dtypes]
+        operator = schema.OperatorT(
+            opcodeIndex=self.op_codes.setdefault(name, len(self.op_codes)),
+            inputs=[value.index for value in self._values(inputs)],
+            outputs=[value.index for value in outputs],
+        )
+        if name in _OPTIONS:
+            operator.builtinOptionsType = getattr(schema.BuiltinOptions, f"{_OPTIONS[name]}Options")
+            operator.builtinOptions = getattr(schema, f"{_OPTIONS[name]}OptionsT")(**options)
+        self.subgraph.operators.append(operator)
+        return outputs
+
+    def arithmetic(self, name: str, value: Value, other: Any) -> Value:
+        """An elementwise op, whose second operand takes the type of the first."""
+        return self.op(name, value, other if isinstance(other, Value) else self.constant(other, value.dtype))
+
+    def cast(self, value: Value, dtype: Any) -> Value:
+        return self.op("CAST", value, dtype=dtype)
+
+    def cut(self, value: Value, front: int, back: int) -> Value:
+        """A vector less its first `front` and last `back` items."""
+        return self.op("STRIDED_SLICE", value, [front], [-back], [1], endMask=int(back == 0))
+
+    def dequantize(self, weights: np.ndarray) -> Value:
+        """int8 `weights` as float32, which the runtime converts once."""
+        value = self.constant(weights, np.int8)
+        self.subgraph.tensors[value.index].quantization = schema.QuantizationParametersT(scale=[1.0], zeroPoint=[0])
+        return self.op("DEQUANTIZE", value, dtype=np.float32)
+
+    def _buffer(self, data: bytes) -> int:
+        return self._buffers.setdefault(data, len(self._buffers))
+
+    def _values(self, inputs: Any) -> list[Value]:
+        """Arrays become constants of their own type, and plain numbers and lists int32 constants."""
+        return [
+            item if isinstance(item, Value) else self.constant(item, getattr(item, "dtype", np.int32))
+            for item in inputs
+        ]
+
+    def _tensor(self, dtype: Any, shape: list[int], buffer: int = 0) -> Value:
+        kind = getattr(schema.TensorType, np.dtype(dtype).name.upper())
+        self.subgraph.tensors.append(schema.TensorT(shape=shape, type=kind, buffer=buffer))
+        return Value(len(self.subgraph.tensors) - 1, np.dtype(dtype))
+
+
+class _AlignedBuffer:
+    """The schema asks for data on 16 bytes, which its generated Python does not arrange."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+
+    def Pack(self, builder: flatbuffers.Builder) -> int:
+        builder.Prep(16, len(self.data))
+        data = builder.CreateByteVector(self.data)
+        schema.BufferStart(builder)
+        if self.data:
+            schema.BufferAddData(builder, data)
+        return schema.BufferEnd(builder)
+
+
+def _op_code(name: str) -> Any:
+    code = getattr(schema.BuiltinOperator, name)
+    old_code = min(code, schema.BuiltinOperator.PLACEHOLDER_FOR_GREATER_OP_CODES)
+    return schema.OperatorCodeT(deprecatedBuiltinCode=old_code, builtinCode=code, version=1)
