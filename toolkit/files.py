@@ -29,13 +29,14 @@ def read_file(path: StrPath, limit: int) -> bytes:
     return bytes(data)
 
 
-def check_output(path: StrPath, *inputs: StrPath | None) -> None:
-    """Refuse an output that cannot be written or is one of the `inputs`. Call it before long work."""
+def check_output(path: StrPath, *inputs: object) -> None:
+    """Refuse an output that cannot be written or is a path among `inputs`. Call it before long work."""
     target = Path(os.path.realpath(path))
     if target.exists():
         if not target.is_file():
             raise BitintentError(f"cannot write {path}: it is not a regular file")
-        if any(source and Path(source).exists() and target.samefile(source) for source in inputs):
+        sources = [Path(source) for source in inputs if isinstance(source, str | os.PathLike)]
+        if any(source.exists() and target.samefile(source) for source in sources):
             raise BitintentError(f"cannot write {path}: it is also an input")
     if not target.parent.is_dir():
         raise BitintentError(f"cannot write {path}: the folder {Path(path).parent} does not exist")

@@ -2,32 +2,10 @@
 
 import logging
 import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from bitintent.errors import BitintentError
 from bitintent.extras import require
-
-
-@contextmanager
-def muted() -> Iterator[None]:
-    """Discard what native code writes to standard output and error, which no logging level reaches."""
-    for stream in (sys.stdout, sys.stderr):
-        stream.flush()
-    saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
-    try:
-        with open(os.devnull, "wb") as sink:  # noqa: PTH123
-            for descriptor in saved:
-                os.dup2(sink.fileno(), descriptor)
-        yield
-    finally:
-        for stream in (sys.stdout, sys.stderr):
-            stream.flush()
-        for descriptor, copy in saved.items():
-            os.dup2(copy, descriptor)
-            os.close(copy)
-
+from bitintent.quiet import muted
 
 require("train", "training")
 os.environ["TF_USE_LEGACY_KERAS"] = "1"
@@ -47,4 +25,4 @@ with muted():
     tf.get_logger().setLevel(logging.ERROR)
     tf.constant(0)  # the search for devices logs too
 
-__all__ = ["larq", "muted", "tf"]
+__all__ = ["larq", "tf"]

@@ -1,0 +1,50 @@
+"""Checks that an export answers as its source does."""
+
+import random
+from collections.abc import Sequence
+
+import numpy as np
+
+from bitintent.errors import BitintentError
+from bitintent.predictor import Predictor, Text
+
+_TOLERANCE = 1e-4
+_PIECES = (
+    *"turn the Lights OFF what's 21° 50% $5 naïve Straße ΣΟΦΟΣ привет 電気をつけて ガス 불 꺼".split(),
+    *"काम कम เปิดไฟ أطفئ ＷＩＦＩ ﬁle 👍 👍🏽 👩‍👩‍👧 e\u0301 \u0301 \u200b \t \r\n \0 ,.?! \ufeff".split(" "),
+)
+_BAD_UTF8 = (b"\x80", b"\xc3", b"\xe2\x82", b"\xf0\x9f\x91", b"\xff", b"\xc0\xaf", b"\xed\xa0\x80", b"\xf4\x90\x80\x80")
+
+
+def odd_texts(intents: Sequence[str], max_bytes: int, count: int = 500) -> list[bytes]:
+    """The same sentences every time: intents' names, many scripts, broken UTF-8, and lengths around the cut."""
+    rng = random.Random(0)
+    words = [word.encode() for intent in intents for word in intent.replace("_", " ").split()]
+    pools = (words or [b"a"], [piece.encode() for piece in _PIECES], _BAD_UTF8)
+    texts = [b"", b" ", b"?!"]
+    while len(texts) < count:
+        pieces = [rng.choice(rng.choices(pools, (6, 3, 1))[0]) for _ in range(rng.randint(1, 12))]
+        text = rng.choice((b" ", b" ", b"")).join(pieces)
+        if rng.random() < 0.1:
+            text = (text * max_bytes)[: max_bytes + rng.randint(-3, 3)]
+        texts.append(text)
+    return texts
+
+
+def check_parity(source: Predictor, export: Predictor, texts: Sequence[Text]) -> None:
+    """Raise at the first sentence that gets another intent, confidence or score."""
+    if source.intents != export.intents:
+        raise BitintentError("the export's labels differ from the model's")
+    for start in range(0, len(texts), 1024):
+        chunk = texts[start : start + 1024]
+        errors = np.abs(source.scores(chunk) - export.scores(chunk)).max(axis=1)
+        answers = zip(chunk, errors, source.predict_many(chunk), export.predict_many(chunk), strict=True)
+        for text, error, wanted, got in answers:
+            # Runtimes round a confidence in their own ways, which can carry it across the threshold.
+            borderline = None in (wanted.intent, got.intent) and abs(wanted.confidence - source.threshold) < 1e-5
+            close = error <= _TOLERANCE and abs(wanted.confidence - got.confidence) <= 10 * _TOLERANCE
+            if not close or (wanted.intent != got.intent and not borderline):
+                raise BitintentError(
+                    f"the export disagrees with its model on {text!r:.80}: {got} instead of {wanted}, "
+                    f"with scores up to {error:.2g} apart. Nothing was written"
+                )

@@ -1,0 +1,3 @@
+from bitintent.cli import main
+
+main(prog_name="bitintent")

@@ -1,0 +1,58 @@
+"""What an exported `.tflite` says of itself. See docs/format.md.
+
+TFLite's metadata standard keeps associated files in a zip archive that follows the flatbuffer. Ours holds
+the labels, and a card with all else that `load` needs.
+"""
+
+import io
+import json
+import zipfile
+import zlib
+from typing import Any, NamedTuple
+
+from bitintent.errors import BitintentError
+from bitintent.head import check_intents
+from bitintent.modelfile import FORMAT_VERSION, check_version, expect
+
+LABELS_FILE = "labels.txt"
+CARD_FILE = "bitintent.json"
+
+
+class Export(NamedTuple):
+    flatbuffer: bytes
+    intents: tuple[str, ...]
+    card: dict[str, Any]
+    files: dict[str, bytes]  # besides the labels and the card
+
+    def to_bytes(self) -> bytes:
+        card = {**self.card, "format_version": FORMAT_VERSION, "crc32": zlib.crc32(self.flatbuffer)}
+        files = {
+            LABELS_FILE: "".join(f"{intent}\n" for intent in self.intents).encode(),
+            CARD_FILE: json.dumps(card, sort_keys=True).encode(),
+            **self.files,
+        }
+        data = io.BytesIO(self.flatbuffer)
+        with zipfile.ZipFile(data, "a") as archive:
+            for name, content in files.items():
+                archive.writestr(zipfile.ZipInfo(name), content)  # stored, as mobile libraries need, and undated
+        return data.getvalue()
+
+
+def read_export(data: bytes, name: str) -> Export:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            entries = archive.infolist()
+            stored = [entry for entry in entries[:8] if entry.compress_type == zipfile.ZIP_STORED]
+            files = {entry.filename: archive.read(entry) for entry in stored}
+    except (zipfile.BadZipFile, EOFError, RuntimeError):
+        files = {}
+    if CARD_FILE not in files:
+        expect(b"bitintent" not in data, "it is cut short, or its labels are corrupt")
+        raise BitintentError(f"{name} is a TFLite file that bitintent did not export, so its input is unknown")
+    card = json.loads(files.pop(CARD_FILE))
+    check_version(card["format_version"], name)
+    flatbuffer = data[: entries[0].header_offset]
+    expect(card.pop("crc32") == zlib.crc32(flatbuffer), "its checksum is wrong")
+    intents = tuple(files.pop(LABELS_FILE).decode().split("\n")[:-1])
+    check_intents(intents)
+    return Export(flatbuffer, intents, card, files)

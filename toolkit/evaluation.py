@@ -1,0 +1,97 @@
+"""Scores a model on labelled sentences. Accuracy and F1 count the top intent, before rejection."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist, fmean
+from typing import Self
+
+from bitintent.examples import Data, read_examples
+from bitintent.files import StrPath
+from bitintent.loading import load
+from bitintent.predictor import Predictor, Text
+
+_CHUNK = 8192  # sentences whose scores are held at once
+
+
+@dataclass(frozen=True)
+class IntentScore:
+    intent: str
+    precision: float
+    recall: float
+    f1: float
+    examples: int
+
+
+@dataclass(frozen=True)
+class Confusion:
+    intent: str
+    predicted: str | None  # None for text with no words
+    count: int
+
+
+@dataclass(frozen=True)
+class Scores:
+    examples: int
+    accuracy: float
+    accuracy_interval: tuple[float, float]  # Wilson's, at 95%
+    macro_f1: float  # over the intents that were either labelled or predicted
+    micro_f1: float
+    per_intent: list[IntentScore]
+    confusions: list[Confusion]  # the commonest first
+
+    @classmethod
+    def of(cls, labels: Sequence[str], answers: Sequence[str | None]) -> Self:
+        pairs = Counter(zip(labels, answers, strict=True))
+        labelled, predicted = Counter(labels), Counter(answer for answer in answers if answer is not None)
+        per_intent = [
+            IntentScore(
+                intent,
+                precision=pairs[intent, intent] / max(predicted[intent], 1),
+                recall=pairs[intent, intent] / max(labelled[intent], 1),
+                f1=2 * pairs[intent, intent] / (predicted[intent] + labelled[intent]),
+                examples=labelled[intent],
+            )
+            for intent in sorted(labelled | predicted)
+        ]
+        right = sum(pairs[intent, intent] for intent in labelled)
+        return cls(
+            examples=len(labels),
+            accuracy=right / len(labels),
+            accuracy_interval=wilson_interval(right, len(labels)),
+            macro_f1=fmean(score.f1 for score in per_intent),
+            micro_f1=2 * right / (len(labels) + predicted.total()),
+            per_intent=per_intent,
+            confusions=[Confusion(*pair, count) for pair, count in pairs.most_common() if pair[0] != pair[1]],
+        )
+
+
+@dataclass(frozen=True)
+class Evaluation(Scores):
+    unknown_labels: list[str]  # labels that the model never saw; their sentences count as wrong
+
+
+def evaluate(model: Predictor | StrPath, data: Data) -> Evaluation:
+    """Score a model, or a model's file, on a data file or on (text, intent) pairs."""
+    predictor = model if isinstance(model, Predictor) else load(model)
+    texts, labels = zip(*read_examples(data), strict=True)
+    scores = Scores.of(labels, top_intents(predictor, texts))
+    return Evaluation(**vars(scores), unknown_labels=sorted(set(labels) - set(predictor.intents)))
+
+
+def top_intents(model: Predictor, texts: Sequence[Text]) -> list[str | None]:
+    """Each sentence's best intent, whatever its confidence. Text with no words has none."""
+    answers: list[str | None] = []
+    for start in range(0, len(texts), _CHUNK):
+        scores = model.scores(texts[start : start + _CHUNK])
+        pairs = zip(scores.argmax(axis=1), scores.any(axis=1), strict=True)
+        answers += [model.intents[best] if has_words else None for best, has_words in pairs]
+    return answers
+
+
+def wilson_interval(right: int, total: int) -> tuple[float, float]:
+    z = NormalDist().inv_cdf(0.975)
+    centre = (right + z * z / 2) / (total + z * z)
+    reach = z * math.sqrt(right * (total - right) / total + z * z / 4) / (total + z * z)
+    return max(0.0, centre - reach), min(1.0, centre + reach)

@@ -1,0 +1,61 @@
+"""An exported `.tflite` as a `Predictor`, run by LiteRT."""
+
+from collections.abc import Iterable
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+from bitintent.card import read_export
+from bitintent.modelfile import expect
+from bitintent.predictor import Prediction, Predictor, Text, as_batch, to_utf8
+from bitintent.quiet import muted
+
+
+class TfliteModel(Predictor):
+    def __init__(self, data: bytes, name: str) -> None:
+        export = read_export(data, name)
+        self.intents, self._card, self._size = export.intents, export.card, len(data)
+        self.threshold, self._max_bytes = export.card["threshold"], export.card["max_bytes"]
+        self._lock = Lock()  # an interpreter has one set of tensors
+        try:
+            with muted():
+                self._interpreter = Interpreter(model_content=export.flatbuffer, num_threads=1)
+                self._interpreter.allocate_tensors()
+        except RuntimeError as error:
+            raise ValueError(error) from error
+        (text,) = self._interpreter.get_input_details()
+        expect(list(text["shape"]) == [1, self._max_bytes], "its input has the wrong size")
+        outputs = {output["name"]: output["index"] for output in self._interpreter.get_output_details()}
+        self._input, self._scores = text["index"], outputs["scores"]
+        self._intent, self._confidence = outputs["intent"], outputs["confidence"]
+        self._bytes = memoryview(bytearray(self._max_bytes))
+        self._tensor = np.frombuffer(self._bytes, np.uint8)[None]
+
+    def predict(self, text: Text, /) -> Prediction:
+        read = self._interpreter.get_tensor
+        with self._lock:
+            self._run(text)
+            intent, confidence = read(self._intent).item(), read(self._confidence).item()
+            if self._threshold != self._card["threshold"]:  # the graph holds the one it was exported with
+                scores = read(self._scores)
+                intent = scores.argmax() if confidence >= self._threshold and scores.any() else -1
+        return Prediction(self.intents[intent] if intent >= 0 else None, confidence)
+
+    def scores(self, texts: Iterable[Text]) -> np.ndarray:
+        batch = as_batch(texts)
+        scores = np.empty((len(batch), len(self.intents)), np.float32)
+        for index, text in enumerate(batch):
+            with self._lock:
+                self._run(text)
+                scores[index] = self._interpreter.get_tensor(self._scores)
+        return scores
+
+    def describe(self) -> dict[str, Any]:
+        return self._card | {"size_bytes": self._size, "intents": list(self.intents), "threshold": self.threshold}
+
+    def _run(self, text: Text) -> None:
+        self._bytes[:] = to_utf8(text)[: self._max_bytes].ljust(self._max_bytes, b"\0")
+        self._interpreter.set_tensor(self._input, self._tensor)
+        self._interpreter.invoke()
