@@ -33,7 +33,7 @@ class Measurement:
 
 
 def as_table(measurements: Sequence[Measurement]) -> str:
-    columns = {
+    columns: dict[str, list[str | None]] = {
         "artifact": [each.artifact for each in measurements],
         "device": [each.device for each in measurements],
         "accuracy": [_show(each.accuracy, ".2%") for each in measurements],

@@ -11,7 +11,7 @@ from bitintent.predictor import Predictor, Text
 _TOLERANCE = 1e-4
 _PIECES = (
     *"turn the Lights OFF what's 21° 50% $5 naïve Straße ΣΟΦΟΣ привет 電気をつけて ガス 불 꺼".split(),
-    *"काम कम เปิดไฟ أطفئ ＷＩＦＩ ﬁle 👍 👍🏽 👩‍👩‍👧 e\u0301 \u0301 \u200b \t \r\n \0 ,.?! \ufeff".split(" "),
+    *"काम कम เปิดไฟ أطفئ ＷＩＦＩ ﬁle 👍 👍🏽 👩\u200d👧 e\u0301 \u0301 \u200b \t \r\n \0 ,.?! \ufeff".split(" "),
 )
 _BAD_UTF8 = (b"\x80", b"\xc3", b"\xe2\x82", b"\xf0\x9f\x91", b"\xff", b"\xc0\xaf", b"\xed\xa0\x80", b"\xf4\x90\x80\x80")
 

@@ -47,8 +47,7 @@ def read_export(data: bytes, name: str) -> Export:
     except (zipfile.BadZipFile, EOFError, RuntimeError):
         files = {}
     if CARD_FILE not in files:
-        expect(b"bitintent" not in data, "it is cut short, or its labels are corrupt")
-        raise BitintentError(f"{name} is a TFLite file that bitintent did not export, so its input is unknown")
+        raise BitintentError(f"{name} is cut short, or is a TFLite file that bitintent did not export")
     card = json.loads(files.pop(CARD_FILE))
     check_version(card["format_version"], name)
     flatbuffer = data[: entries[0].header_offset]

@@ -45,7 +45,7 @@ def predict(model: str, texts: tuple[str, ...], threshold: float | None, as_json
     if threshold is not None:
         predictor.threshold = threshold
     given = [text.encode(errors="surrogateescape") for text in texts]
-    for lines in [given] if given else read_lines(click.get_binary_stream("stdin")):
+    for lines in [given] if given else read_lines(sys.stdin.buffer):
         sys.stdout.write(answer_lines(predictor, lines, as_json))
         sys.stdout.flush()
 

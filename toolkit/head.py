@@ -59,7 +59,9 @@ class Head:
     @classmethod
     def restore(cls, settings: dict[str, Any], prototypes: Tensor) -> Self:
         calibration = Calibration(**settings["calibration"])
-        return cls(tuple(settings["intents"]), prototypes, settings["prototype_norm"], calibration, settings["threshold"])
+        return cls(
+            tuple(settings["intents"]), prototypes, settings["prototype_norm"], calibration, settings["threshold"]
+        )
 
 
 def check_intents(intents: tuple[str, ...]) -> None:

@@ -74,8 +74,7 @@ def unpack(data: bytes, name: str) -> tuple[dict[str, Any], dict[str, Tensor]]:
     except safetensors.SafetensorError as error:
         raise ValueError(error) from error
     tensors = {
-        key: Tensor(_DTYPES[entry["dtype"]], tuple(entry["shape"]), bytes(entry["data"]))
-        for key, entry in entries
+        key: Tensor(_DTYPES[entry["dtype"]], tuple(entry["shape"]), bytes(entry["data"])) for key, entry in entries
     }
     expect(settings.pop("crc32") == _checksum(settings, tensors), "its checksum is wrong")
     return settings, tensors

@@ -23,7 +23,15 @@ _UNSPACED = frozenset(
 )
 _SHARED = frozenset({"", "COMBINING", "DIGIT", "LATIN"})
 # Latin with its accents, Vietnamese, invisible characters, currencies, voicing marks, ligatures, full width.
-_COMMON = ((0, 0x36F), (0x1E00, 0x1EFF), (0x2000, 0x20BF), (0x3099, 0x309A), (0xFB00, 0xFB06), (0xFE00, 0xFE0F), (0xFEFF, 0xFF5A))
+_COMMON = (
+    (0, 0x36F),
+    (0x1E00, 0x1EFF),
+    (0x2000, 0x20BF),
+    (0x3099, 0x309A),
+    (0xFB00, 0xFB06),
+    (0xFE00, 0xFE0F),
+    (0xFEFF, 0xFF5A),
+)
 _APOSTROPHES = "'’‘ʼ`´ʹ"  # typed in many ways or not at all
 _SKIN_TONES = range(0x1F3FB, 0x1F400)
 _EMOJI = range(0x1F000, 0x1FB00)  # with room for those newer than this Python

@@ -68,7 +68,9 @@ class Network:
             yield order[: self._schedule.batch]
             order = order[self._schedule.batch :]
 
-    def _update(self, rows: Any, slots: Any, owners: Any, sorted_slots: Any, sorted_owners: Any, labels: Any, rate: Any) -> None:
+    def _update(
+        self, rows: Any, slots: Any, owners: Any, sorted_slots: Any, sorted_owners: Any, labels: Any, rate: Any
+    ) -> None:
         schedule = self._schedule
         latent = tf.gather(self._latent, rows)
         binary = larq.quantizers.ste_sign(latent) * tf.reduce_mean(tf.abs(latent), 1, keepdims=True)

@@ -27,7 +27,9 @@ def train_hd(task: Task, dim: int | None, seed: int, progress: bool) -> HdModel:
     """Two networks train side by side: the model, on everything, and a twin that measures and calibrates it."""
     dim = dim or 256
     if dim % spec.BLOCK_BITS or not 0 < dim <= spec.MAX_DIM:
-        raise BitintentError(f"an hd model's dim must be a multiple of {spec.BLOCK_BITS} up to {spec.MAX_DIM}, not {dim}")
+        raise BitintentError(
+            f"an hd model's dim must be a multiple of {spec.BLOCK_BITS} up to {spec.MAX_DIM}, not {dim}"
+        )
     fold_table = build_fold_table(task.texts)
     hashes = hash_features(task.texts, fold_table, task.max_bytes)
     _check_learnable(task, hashes)
@@ -43,7 +45,12 @@ def train_hd(task: Task, dim: int | None, seed: int, progress: bool) -> HdModel:
     to_fit, held = task.hold_back(seed)
     jobs = [partial(fit, np.arange(len(bags)))] + [partial(fit, to_fit)] * bool(len(held))
     (encoder, head), *twins = run_together(jobs, "training", len(jobs) * schedule.steps, progress)
-    training = {"examples": len(bags), "seed": seed, "held_back": len(held), "held_back_accuracy": None}
+    training: dict[str, object] = {
+        "examples": len(bags),
+        "seed": seed,
+        "held_back": len(held),
+        "held_back_accuracy": None,
+    }
     if twins:
         scores = HdModel(*twins[0], {}).scores([task.texts[index] for index in held])
         head = replace(head, calibration=fit_calibration(scores, task.labels[held], _PRIOR))

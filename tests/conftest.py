@@ -1,0 +1,51 @@
+import pytest
+from hypothesis import settings
+
+import bitintent
+from bitintent.export import export_model
+from tests.support import HOME_TRAIN, MIXED, need_module
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def train():
+    need_module("larq")
+    return bitintent.train
+
+
+@pytest.fixture(scope="session")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("models")
+
+
+@pytest.fixture(scope="session")
+def home(train):
+    return train(HOME_TRAIN)
+
+
+@pytest.fixture(scope="session")
+def mixed(train):
+    return train(MIXED)
+
+
+@pytest.fixture(scope="session")
+def home_bit(home, folder):
+    home.save(folder / "home.bit")
+    return folder / "home.bit"
+
+
+@pytest.fixture(scope="session")
+def home_tflite(home, folder):
+    return export_model(home, folder / "home.tflite", to="tflite").path
+
+
+@pytest.fixture(scope="session")
+def mixed_tflite(mixed, folder):
+    return export_model(mixed, folder / "mixed.tflite", to="tflite").path
+
+
+@pytest.fixture(params=["home_bit", "home_tflite"])
+def home_file(request):
+    return request.getfixturevalue(request.param)

@@ -1,0 +1,83 @@
+"""What tests share, besides fixtures."""
+
+import os
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from bitintent.examples import read_examples
+
+ROOT = Path(__file__).parents[1]
+HOME_TRAIN = ROOT / "examples/smart_home/train.csv"
+HOME_TEST = ROOT / "examples/smart_home/test.csv"
+
+# Several scripts, and labels that programs like to mistake for something else.
+MIXED = [
+    ("電気をつけて", "zebra"),
+    ("電気をつけてください", "zebra"),
+    ("включи свет", "zebra"),
+    ("👍", "10"),
+    ("👍 👍 yes", "10"),
+    ("불 꺼 줘", "10"),
+    ("काम", "2"),
+    ("मुझे काम चाहिए", "2"),
+    ("เปิดไฟหน่อย", "2"),
+    ("कम", "None"),
+    ("आवाज़ कम करो", "None"),
+    ("أطفئ الضوء", "None"),
+    ("Straße schließen", 'say "hi" \\ */ <b>é</b> ${x} %s ??/'),
+    ("οδός κλειστή", 'say "hi" \\ */ <b>é</b> ${x} %s ??/'),
+]
+
+
+def need(present, what):
+    """Skip a test whose tool or data is missing, unless this is CI, where that is a failure."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+    return present
+
+
+def need_module(name):
+    need(find_spec(name), f"the Python package {name}")
+
+
+def need_program(name):
+    return need(shutil.which(name), f"the program {name}")
+
+
+def public_data(relative):
+    path = Path(os.environ.get("BITINTENT_DATA", os.devnull), relative)
+    need(path.exists(), f"{relative} in the folder that BITINTENT_DATA names")
+    return path
+
+
+def texts_of(data):
+    return [example.text for example in read_examples(data)]
+
+
+def run(*command, stdin=b"", check=True, **options):
+    """Run a program. Its output comes back as text."""
+    done = subprocess.run(list(map(str, command)), input=stdin, capture_output=True, check=False, **options)
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode(errors="replace")
+    assert not check or done.returncode == 0, done.stderr + done.stdout
+    return done
+
+
+def cli(*arguments, **options):
+    return run(sys.executable, "-m", "bitintent", *arguments, **options)
+
+
+def python(code, *arguments, **options):
+    return run(sys.executable, "-c", code, *arguments, **options)
+
+
+def refusal(*arguments, **options):
+    """The one line with which a command fails."""
+    done = cli(*arguments, check=False, **options)
+    assert done.returncode == 1, done.stderr
+    (line,) = done.stderr.splitlines()
+    return line
