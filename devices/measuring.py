@@ -37,7 +37,10 @@ def bench(artifacts: Iterable[StrPath], data: Data | None = None) -> list[Measur
 def measure(artifact: str, opener: str, texts: Sequence[str], labels: Sequence[str]) -> Measurement:
     """`opener` is as `worker` takes it."""
     result = json.loads(_finish(_start("time", opener, artifact), json.dumps(texts), artifact))
-    starts, peaks = zip(*(_first_answer(opener, artifact, texts[0]) for _ in range(_STARTS)), strict=True)
+    firsts: list[tuple[float, int]] = []
+    while len(firsts) < _STARTS and sum(seconds for seconds, _ in firsts) < 2:
+        firsts.append(_first_answer(opener, artifact, texts[0]))
+    starts, peaks = zip(*firsts, strict=True)
     scores = Scores.of(labels, result["answers"]) if labels else None
     latencies = np.percentile(np.array(result["calls"]) - result["clock"], [50, 90, 99]) / 1000
     return Measurement(

@@ -11,11 +11,14 @@ from bitintent.commands import output_option
 @click.command()
 @click.argument("model")
 @output_option
-@click.option("--to", required=True, type=click.Choice(["tflite"]), help="The format.")
+@click.option("--to", required=True, type=click.Choice(["tflite", "lce"]), help="The format.")
 @click.option("--data", metavar="DATA", help="Sentences to check the export on, besides generated ones.")
+@click.option("--labels", metavar="FILE", help="For a Keras or Larq MODEL: its outputs' names, one a line.")
 def export(model: str, output: str, **options: Any) -> None:
     """Write a model for a device or an app."""
-    from bitintent.display import size
+    from bitintent.display import size, table
 
     done = bitintent.export.export_model(model, output, **options)
-    click.echo(f"{done.path}: {size(done.size_bytes)}. It agrees with {model} on {done.checked} sentences.")
+    if done.layers:
+        click.echo(table(("layer", "stored as"), done.layers.items(), names=2) + "\n")
+    click.echo(f"{done.path}: {size(done.size_bytes)}, checked against {model} on {done.checked} inputs.")

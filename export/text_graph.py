@@ -1,20 +1,40 @@
-"""TFLite ops that turn UTF-8 bytes into folded symbols, as the kernel's `_fold` does.
+"""TFLite ops that turn UTF-8 bytes into folded symbols, as the kernel's `fold` does.
 
 When a tensor changes shape, the runtime prepares every later op again, which costs more than running it. So
 texts are cut to one of a few sizes, and most share the smallest.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from bitintent.export.graph import Graph, Value
-from bitintent.hd import spec
-from bitintent.hd.encoder import Encoder
+from bitintent.fold.table import KIND_BITS, MARK, PAGE, PAIR, PAIR_BITS, RELATIVE, FoldTable
+from bitintent.graph import Graph, Value
 
 _SMALLEST = 96
 _INVALID = 1 << 22  # as a code point, past every page
 
 
-def trim(graph: Graph, text: Value, limit: int) -> tuple[Value, Value]:
+class Symbols(NamedTuple):
+    values: Value  # int32, padded with separators
+    room: Value  # their count, as int32 [1]
+
+
+def fold_bytes(graph: Graph, text: Value, table: FoldTable) -> Symbols:
+    """The symbols of uint8 [1, max_bytes]."""
+    trimmed, size = _trim(graph, text, table.max_bytes)
+    room = graph.op("ADD", size, [3])  # a symbol or a word a byte, one for a leading mark, and both ends
+    return Symbols(_fold(graph, _decode(graph, trimmed), room, table), room)
+
+
+def neighbours(graph: Graph, symbols: Value) -> tuple[Value, Value, Value]:
+    """The letters before and after each symbol, with 0 for what is none, and 1 where it is a letter itself."""
+    letters, edge = graph.arithmetic("MAXIMUM", symbols, 0), np.zeros(1, symbols.dtype)
+    padded = graph.op("CONCATENATION", edge, letters, edge)
+    return graph.cut(padded, 0, 2), graph.cut(padded, 2, 0), graph.arithmetic("MINIMUM", letters, 1)
+
+
+def _trim(graph: Graph, text: Value, limit: int) -> tuple[Value, Value]:
     """Drop most of the padding of uint8 [1, limit]. Gives the bytes as int32 [size], and [size]."""
     doublings = np.ceil(np.log2(np.maximum(np.arange(1, limit + 1) / _SMALLEST, 1)))
     sizes = np.minimum(_SMALLEST * 2**doublings, limit).astype(np.float32)
@@ -23,28 +43,28 @@ def trim(graph: Graph, text: Value, limit: int) -> tuple[Value, Value]:
     return graph.cast(graph.op("SLICE", graph.op("RESHAPE", text, [-1]), [0], size), np.int32), size
 
 
-def fold(graph: Graph, text: Value, room: Value, encoder: Encoder) -> Value:
+def _fold(graph: Graph, codes: Value, room: Value, table: FoldTable) -> Value:
     """The text's symbols as int32 [room], padded with separators. They number at most one more than its bytes."""
-    pages = encoder.pages.array().astype(np.int32)
-    entries = encoder.blocks.array().ravel()
+    pages = table.pages.array().astype(np.int32)
+    entries = table.blocks.array().ravel()
     # Page 0 is added for continuation bytes, whose entry is a mark that adds nothing.
-    starts = np.append(len(entries), (pages & ~spec.RELATIVE) * spec.PAGE)
-    values, kinds = np.divmod(np.append(entries, spec.MARK), 1 << spec.KIND_BITS)
-    codes = graph.arithmetic("MINIMUM", _decode(graph, text), len(pages) * spec.PAGE)
+    starts = np.append(len(entries), (pages & ~RELATIVE) * PAGE)
+    values, kinds = np.divmod(np.append(entries, MARK), 1 << KIND_BITS)
+    codes = graph.arithmetic("MINIMUM", codes, len(pages) * PAGE)
     codes = graph.cast(codes, np.int32)
-    page = graph.arithmetic("FLOOR_DIV", codes, spec.PAGE)
-    shifts = (starts - np.arange(len(starts)) * spec.PAGE).astype(np.int32)
+    page = graph.arithmetic("FLOOR_DIV", codes, PAGE)
+    shifts = (starts - np.arange(len(starts)) * PAGE).astype(np.int32)
     entry = graph.op("ADD", codes, graph.op("GATHER", shifts, page))
 
     # Each entry has two slots. A slot either opens a symbol or adds to the last one.
-    pair = kinds == spec.PAIR
-    first, second = np.where(pair, values >> spec.PAIR_BITS, values), pair * (values % (1 << spec.PAIR_BITS))
+    pair = kinds == PAIR
+    first, second = np.where(pair, values >> PAIR_BITS, values), pair * (values % (1 << PAIR_BITS))
     slots = graph.op("GATHER", np.stack([first, second], 1).astype(np.int32), entry)
-    if (pages & spec.RELATIVE).any():
+    if (pages & RELATIVE).any():
         bases = np.zeros((len(starts), 2), np.int32)
-        bases[1:, 0] = (pages >= spec.RELATIVE) * np.arange(len(pages)) * spec.PAGE
+        bases[1:, 0] = (pages >= RELATIVE) * np.arange(len(pages)) * PAGE
         slots = graph.op("ADD", slots, graph.op("GATHER", bases, page))
-    opens = graph.op("GATHER", np.stack([kinds & spec.MARK == 0, pair], 1).astype(np.uint8), entry)
+    opens = graph.op("GATHER", np.stack([kinds & MARK == 0, pair], 1).astype(np.uint8), entry)
     places = graph.op("CUMSUM", graph.op("RESHAPE", graph.cast(opens, np.int32), [-1, 1]), 0)
     return graph.op("SCATTER_ND", places, graph.op("RESHAPE", slots, [-1]), room)
 
@@ -55,7 +75,7 @@ def _decode(graph: Graph, text: Value) -> Value:
     continues = byte >> 6 == 2
     following = np.digitize(byte, [0xC0, 0xE0, 0xF0])
     lead = np.where(byte < 0x80, byte, (byte & 0x3F >> following) << 6 * following)
-    lead = np.select([continues, byte > 0xF4], [0, _INVALID], lead + spec.PAGE)
+    lead = np.select([continues, byte > 0xF4], [0, _INVALID], lead + PAGE)
     powers = following[:, None] - np.arange(1, 4)
     factors = np.where(powers >= 0, 64.0**powers, 0)
 

@@ -1,14 +1,31 @@
 """A model as one `.tflite` for stock runtimes, with its labels inside."""
 
+import numpy as np
+
 from bitintent.card import Export
-from bitintent.export.hd_graph import build_graph
+from bitintent.export.hd_graph import add_hd
 from bitintent.export.metadata import ANSWER, METADATA_NAME, Port, build_metadata
+from bitintent.export.ngram_graph import add_net
+from bitintent.export.text_graph import Symbols, fold_bytes
+from bitintent.graph import Graph
 from bitintent.hd.model import HdModel
+from bitintent.model import Model
 
-_TEXT = Port("text", "The sentence as UTF-8, cut or padded with zeros to this length.")
+_SENTENCE = "The sentence as UTF-8, cut or padded with zeros to this length."
+_TOKENS = "The sentence's {} tokens, joined by spaces, as UTF-8, cut or padded with zeros to this length."
 
 
-def build_tflite(model: HdModel) -> bytes:
-    flatbuffer = build_graph(model).serialize({METADATA_NAME: build_metadata([_TEXT], ANSWER)})
-    card = {key: value for key, value in model.describe().items() if key not in ("intents", "size_bytes")}
-    return Export(flatbuffer, model.intents, card | {"format": "tflite"}, {}).to_bytes()
+def build_tflite(model: Model) -> bytes:
+    graph, fold = Graph(), model.encoder.fold
+    add_model(graph, fold_bytes(graph, graph.input("text", np.uint8, [1, fold.max_bytes]), fold), model)
+    tensors = {} if isinstance(model, HdModel) else model.encoder.ngrams.tokenizer.tensors()
+    port = Port("text", _TOKENS.format(model.encoder.ngrams.tokenizer.name) if tensors else _SENTENCE)
+    flatbuffer = graph.serialize({METADATA_NAME: build_metadata([port], ANSWER)})
+    return Export.of(model, "tflite", port.description, flatbuffer, tensors).to_bytes()
+
+
+def add_model(graph: Graph, symbols: Symbols, model: Model) -> None:
+    if isinstance(model, HdModel):
+        add_hd(graph, symbols, model)
+    else:
+        add_net(graph, symbols, model)

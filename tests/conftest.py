@@ -1,8 +1,15 @@
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
 import pytest
 from hypothesis import settings
 
 import bitintent
+from bitintent.examples import read_examples
 from bitintent.export import export_model
+from bitintent.options import Options
+from bitintent.task import read_task
 from tests.support import HOME_TRAIN, MIXED, need_module
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
@@ -44,6 +51,31 @@ def home_tflite(home, folder):
 @pytest.fixture(scope="session")
 def mixed_tflite(mixed, folder):
     return export_model(mixed, folder / "mixed.tflite", to="tflite").path
+
+
+@pytest.fixture(scope="session")
+def quick_trainer(train):
+    """Makes a `Trainer` of the example for a LeNet or the MLP, with few steps."""
+    from bitintent.lenet.trainer import Trainer
+
+    def make(steps=80, **options):
+        trainer = Trainer(read_task([*read_examples(HOME_TRAIN), *MIXED]), Options(**{"dim": 512} | options))
+        trainer.recipe = replace(trainer.recipe, steps=steps)
+        return trainer
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def net(quick_trainer):
+    """Makes a briefly trained model, once for each choice of options."""
+
+    @cache
+    def make(model, **options):
+        trainer = quick_trainer(model=model, **options)
+        return trainer.fit(np.arange(len(trainer.task.texts)), lambda: None)
+
+    return make
 
 
 @pytest.fixture(params=["home_bit", "home_tflite"])

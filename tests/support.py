@@ -9,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from bitintent import BitintentError
 from bitintent.examples import read_examples
+from bitintent.hub import fetch
 
 ROOT = Path(__file__).parents[1]
 HOME_TRAIN = ROOT / "examples/smart_home/train.csv"
@@ -81,3 +83,17 @@ def refusal(*arguments, **options):
     assert done.returncode == 1, done.stderr
     (line,) = done.stderr.splitlines()
     return line
+
+
+def need_pretrained(model, name):
+    try:
+        fetch(model, name, cure="skip this test")
+    except BitintentError as error:
+        need(False, f"a pretrained model: {error}")
+
+
+def need_tokenizer(name):
+    if name != "semhash":
+        need_module("spacy")
+    if name == "wordpiece":
+        need_pretrained("google-bert/bert-base-cased", "tokenizer.json")

@@ -8,6 +8,7 @@ from bitintent.lazy import lazy_names
 if TYPE_CHECKING:
     from bitintent.evaluation import evaluate
     from bitintent.loading import load
+    from bitintent.ngrams.vectorizer import HDVectorizer as HDVectorizer  # not in __all__: it needs scikit-learn
     from bitintent.predictor import Prediction, Predictor
     from bitintent.training import train
 
@@ -16,6 +17,7 @@ __all__ = ["BitintentError", "Prediction", "Predictor", "evaluate", "load", "tra
 __getattr__ = lazy_names(
     __name__,
     {
+        "HDVectorizer": "ngrams.vectorizer",
         "Prediction": "predictor",
         "Predictor": "predictor",
         "evaluate": "evaluation",

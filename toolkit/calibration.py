@@ -3,12 +3,12 @@
 import numpy as np
 
 from bitintent.head import Calibration
+from bitintent.scoring import evidence
 
 
 def fit_calibration(scores: np.ndarray, labels: np.ndarray, prior: Calibration) -> Calibration:
     """Logistic regression on held-back sentences, drawn towards `prior`, which rules when they are few."""
-    second, best = np.partition(scores.astype(np.float64), -2, axis=1)[:, -2:].T
-    inputs = np.stack([best, best - second, np.ones_like(best)], axis=1)
+    inputs = evidence(scores)
     right = scores.argmax(axis=1) == labels
     centre = np.array(prior, np.float64)
     stiffness = np.diag(1 / (0.2 * np.maximum(np.abs(centre), 2)) ** 2)

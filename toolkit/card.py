@@ -8,14 +8,16 @@ import io
 import json
 import zipfile
 import zlib
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from bitintent.errors import BitintentError
 from bitintent.head import check_intents
-from bitintent.modelfile import FORMAT_VERSION, check_version, expect
+from bitintent.model import Model
+from bitintent.modelfile import FORMAT_VERSION, Tensor, check_version, expect, pack, unpack
 
 LABELS_FILE = "labels.txt"
 CARD_FILE = "bitintent.json"
+TENSORS_FILE = "text.safetensors"  # what `load` needs to turn text into the graph's input
 
 
 class Export(NamedTuple):
@@ -23,6 +25,19 @@ class Export(NamedTuple):
     intents: tuple[str, ...]
     card: dict[str, Any]
     files: dict[str, bytes]  # besides the labels and the card
+
+    @classmethod
+    def of(cls, model: Model, form: str, given: str, flatbuffer: bytes, tensors: dict[str, Tensor]) -> Self:
+        """An export of `model` in the format `form`, whose input is as `given` says."""
+        card = model.describe() | {"format": form, "input": given}
+        del card["intents"], card["size_bytes"]
+        return cls(flatbuffer, model.intents, card, {TENSORS_FILE: pack({}, tensors)} if tensors else {})
+
+    def tensors(self) -> dict[str, Tensor]:
+        return unpack(self.files[TENSORS_FILE], TENSORS_FILE)[1] if TENSORS_FILE in self.files else {}
+
+    def describe(self) -> dict[str, Any]:
+        return self.card | {"intents": self.intents, "size_bytes": len(self.to_bytes())}
 
     def to_bytes(self) -> bytes:
         card = {**self.card, "format_version": FORMAT_VERSION, "crc32": zlib.crc32(self.flatbuffer)}
@@ -47,6 +62,11 @@ def read_export(data: bytes, name: str) -> Export:
     except (zipfile.BadZipFile, EOFError, RuntimeError):
         files = {}
     if CARD_FILE not in files:
+        if b"LceBconv2d" in data:
+            raise BitintentError(
+                f"{name} has Larq Compute Engine's ops, which stock runtimes lack, and no record of its input: "
+                "run it in that engine, or export a bitintent model with --to tflite"
+            )
         raise BitintentError(f"{name} is cut short, or is a TFLite file that bitintent did not export")
     card = json.loads(files.pop(CARD_FILE))
     check_version(card["format_version"], name)

@@ -19,6 +19,8 @@ _HOMES = {
     "export": "bitintent.export.commands",
     "bench": "bitintent.devices.commands",
     "compare": "bitintent.benchmarks.commands",
+    "download": "bitintent.benchmarks.commands",
+    "reproduce": "bitintent.benchmarks.commands",
 }
 
 

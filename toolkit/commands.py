@@ -7,6 +7,7 @@ import click
 
 import bitintent
 from bitintent.files import check_output
+from bitintent.options import MODELS, TOKENIZERS
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 output_option = click.option("-o", "--output", required=True, metavar="PATH", help="The file to write.")
@@ -15,8 +16,10 @@ output_option = click.option("-o", "--output", required=True, metavar="PATH", he
 @click.command()
 @click.argument("data")
 @output_option
-@click.option("--model", type=click.Choice(["hd"]), default="hd", help="The kind of network.")
-@click.option("--dim", type=int, help="Bits in a token's code.  [default: 256]")
+@click.option("--model", type=click.Choice(MODELS), default="hd", help="The kind of network.")
+@click.option("--tokenizer", type=click.Choice(TOKENIZERS), default="semhash", help="For the LeNets and the MLP.")
+@click.option("--preset", type=click.Choice(["paper"]), help="Their shape and settings as Jain et al. have them.")
+@click.option("--dim", type=int, help="Bits in a token's code.  [default: 256 for hd, else 4096]")
 @click.option("--max-bytes", type=int, help="How much of a sentence is read.  [default: fits the examples]")
 @click.option("--seed", type=int, default=0, help="The same data and seed give the same model.")
 def train(data: str, output: str, **options: Any) -> None:

@@ -52,6 +52,7 @@ def description(path: str, facts: dict[str, Any]) -> str:
     details = {
         "Format": f"{facts['format']}, version {facts['format_version']}",
         "Reads": f"the first {facts['max_bytes']} bytes of a sentence",
+        "Input": facts.get("input", "text"),
         "Threshold": f"{facts['threshold']:.3f}",
         "Intents": "".join(f"\n  {intent}" for intent in facts["intents"]),
     }

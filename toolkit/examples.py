@@ -1,6 +1,7 @@
 """Labelled sentences, from a CSV file or from pairs."""
 
 import csv
+import gzip
 import io
 import os
 import warnings
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 from bitintent.errors import BitintentError
 from bitintent.files import StrPath, read_file
+from bitintent.predictor import is_intent_name
 
 MAX_FILE_BYTES = 500 * 10**6
 _HEADER_LINES = 20  # a spreadsheet may have a title above its header
@@ -51,20 +53,6 @@ def name_of(data: Data) -> str:
     return os.fspath(data) if isinstance(data, str | os.PathLike) else "the data"
 
 
-def is_intent_name(name: object) -> bool:
-    """Whether `name` fits on one line of a terminal and of an export's label file."""
-    return (
-        isinstance(name, str)
-        and name != ""
-        and (name.isprintable() or not any(_breaks_line(character) for character in name))
-    )
-
-
-def _breaks_line(character: str) -> bool:
-    code = ord(character)
-    return code < 0x20 or 0x7F <= code < 0xA0 or code in (0x2028, 0x2029) or 0xD800 <= code < 0xE000
-
-
 def _pairs(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str, str]]:
     for number, pair in enumerate(pairs, 1):
         match pair:
@@ -76,7 +64,12 @@ def _pairs(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str, str]]:
 
 def _csv_rows(path: StrPath) -> Iterator[tuple[str, str, str]]:
     try:
-        lines = io.StringIO(read_file(path, MAX_FILE_BYTES).decode("utf-8-sig"), newline="")
+        lines = io.StringIO(
+            (gzip.decompress if str(path).endswith(".gz") else bytes)(read_file(path, MAX_FILE_BYTES)).decode(
+                "utf-8-sig"
+            ),
+            newline="",
+        )
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BitintentError(f'{path}, line {line}: not UTF-8 text. Save it as "CSV UTF-8"') from None

@@ -1,8 +1,6 @@
 """Reading users' files, and writing them so that a failure loses nothing."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from bitintent.errors import BitintentError
@@ -29,6 +27,13 @@ def read_file(path: StrPath, limit: int) -> bytes:
     return bytes(data)
 
 
+def read_text(path: StrPath, limit: int) -> str:
+    try:
+        return read_file(path, limit).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise BitintentError(f"{path} is not UTF-8 text") from error
+
+
 def check_output(path: StrPath, *inputs: object) -> None:
     """Refuse an output that cannot be written or is a path among `inputs`. Call it before long work."""
     target = Path(os.path.realpath(path))
@@ -44,9 +49,8 @@ def check_output(path: StrPath, *inputs: object) -> None:
         raise BitintentError(f"cannot write {path}: permission denied")
 
 
-@contextmanager
-def staged(path: StrPath, data: bytes) -> Iterator[Path]:
-    """Write `data` to a draft beside `path`, which replaces `path` if the block succeeds."""
+def write_file(path: StrPath, data: bytes) -> None:
+    """Write all of `data`, or leave `path` as it was."""
     check_output(path)
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".bitintent-{os.urandom(6).hex()}.tmp")
@@ -57,15 +61,8 @@ def staged(path: StrPath, data: bytes) -> Iterator[Path]:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        yield draft
         draft.replace(target)
     except OSError as error:
         raise BitintentError(f"cannot write {path}: {error.strerror}") from error
     finally:
         draft.unlink(missing_ok=True)
-
-
-def write_file(path: StrPath, data: bytes) -> None:
-    """Write all of `data`, or leave `path` as it was."""
-    with staged(path, data):
-        pass

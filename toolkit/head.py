@@ -1,15 +1,21 @@
 """The head: from a sentence's vector to an intent and a confidence, by cosine to one prototype an intent."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from bitintent.examples import is_intent_name
+from bitintent.machine.image import build_image
 from bitintent.modelfile import Tensor, expect
+from bitintent.predictor import is_intent_name
 
 if TYPE_CHECKING:
     import numpy as np
 
 MAX_INTENTS = 10_000
+BLOCK = 128  # a vector is a whole number of blocks
+MAX_DIM = 1024  # keeps every score below 2**24, where float32 is exact
+
+HeadField = IntEnum("HeadField", "DIM INTENT_COUNT PROTOTYPES NORM TOP MARGIN BIAS THRESHOLD", start=0)
 
 
 class Calibration(NamedTuple):
@@ -24,29 +30,33 @@ class Calibration(NamedTuple):
 class Head:
     intents: tuple[str, ...]
     prototypes: Tensor  # int8 [intent, dim]
-    norm: float  # the length that every prototype had before rounding
+    norm: float  # the length that the prototypes had before rounding
     calibration: Calibration
     threshold: float
 
     def __post_init__(self) -> None:
         check_intents(self.intents)
-        shape = self.prototypes.shape
-        expect(self.prototypes.dtype == "int8" and len(shape) == 2, "its prototypes are not an int8 matrix")
-        expect(shape[0] == len(self.intents), f"it has {shape[0]} prototypes for {len(self.intents)} intents")
+        expect(self.prototypes.fits("int8", len(self.intents), None), "it lacks an int8 prototype for each intent")
+        expect(self.dim % BLOCK == 0 and self.dim <= MAX_DIM, f"its prototypes have {self.dim} dimensions")
         expect(1 <= self.norm < 1e6, "its prototypes' length is out of range")
         expect(all(abs(value) < 1e6 for value in self.calibration), "its calibration is out of range")
         expect(0 <= self.threshold <= 1, "its threshold is not from 0 to 1")
 
     @classmethod
     def of(cls, intents: tuple[str, ...], directions: "np.ndarray", calibration: Calibration) -> Self:
-        """A head whose prototypes point along the float rows of `directions`."""
-        units = directions / (directions**2).sum(axis=1, keepdims=True) ** 0.5
+        """A head whose prototypes are the float rows of `directions`, all scaled alike."""
+        units = directions / (directions**2).sum(axis=1).max() ** 0.5
         norm = int(127 / abs(units).max())
         return cls(intents, Tensor.of((units * norm).round().astype("int8")), norm, calibration, threshold=0.0)
 
     @property
     def dim(self) -> int:
         return self.prototypes.shape[1]
+
+    def image(self) -> bytes:
+        unsigned = self.prototypes.data.translate(bytes(value ^ 0x80 for value in range(256)))  # 128 more
+        numbers = map(float, (self.norm, *self.calibration, self.threshold))
+        return build_image(self.dim, len(self.intents), unsigned, *numbers)
 
     def settings(self) -> dict[str, Any]:
         return {
@@ -57,11 +67,9 @@ class Head:
         }
 
     @classmethod
-    def restore(cls, settings: dict[str, Any], prototypes: Tensor) -> Self:
-        calibration = Calibration(**settings["calibration"])
-        return cls(
-            tuple(settings["intents"]), prototypes, settings["prototype_norm"], calibration, settings["threshold"]
-        )
+    def restore(cls, settings: dict[str, Any], tensors: dict[str, Tensor]) -> Self:
+        intents, calibration = tuple(settings["intents"]), Calibration(**settings["calibration"])
+        return cls(intents, tensors["prototypes"], settings["prototype_norm"], calibration, settings["threshold"])
 
 
 def check_intents(intents: tuple[str, ...]) -> None:

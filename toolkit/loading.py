@@ -4,34 +4,65 @@ from importlib import import_module
 
 from bitintent.errors import BitintentError
 from bitintent.files import StrPath, read_file
+from bitintent.model import Model
 from bitintent.modelfile import unpack
 from bitintent.predictor import Predictor
 
 MAX_MODEL_BYTES = 1000 * 10**6
 
-_KINDS = {"hd": ("bitintent.hd.model", "HdModel")}
+_KINDS = {
+    "hd": ("hd.model", "HdModel"),
+    "binary-lenet": ("lenet.binary", "BinaryLenet"),
+    "binary-mlp": ("lenet.binary", "BinaryMlp"),
+    "text-lenet": ("lenet.floating", "TextLenet"),
+}
 
 
 def load(path: StrPath) -> Predictor:
-    """Open a `.bit` model, or a `.tflite` that bitintent exported. The contents decide, not the name."""
-    data = read_file(path, MAX_MODEL_BYTES)
+    """Open a `.bit` model, or a file that bitintent exported. The contents decide, not the name."""
+    return open_model(read_file(path, MAX_MODEL_BYTES), str(path))
+
+
+def open_model(data: bytes, name: str) -> Predictor:
     try:
         if data[4:8] == b"TFL3":
-            from bitintent.tflite import TfliteModel
-
-            return TfliteModel(data, str(path))
+            return _load_export(data, name)
         if data[4:9] == b"\0\0\0\0{":
-            return _load_bit(data, str(path))
+            return _load_bit(data, name)
     except KeyError as error:
-        raise BitintentError(f"{path} is damaged: it lacks {error}") from error
+        raise BitintentError(f"{name} is damaged: it lacks {error}") from error
     except (ValueError, TypeError, AttributeError, IndexError, OverflowError, RecursionError) as error:
-        raise BitintentError(f"{path} is damaged: {error}") from error
-    raise BitintentError(f"{path} is not a bitintent model, or its start is damaged")
+        raise BitintentError(f"{name} is damaged: {error}") from error
+    raise BitintentError(f"{name} is not a bitintent model, or its start is damaged")
+
+
+def is_keras(data: bytes) -> bool:
+    """Whether it opens as HDF5 or as a zip archive does."""
+    return data.startswith((b"\x89HDF", b"PK\x03\x04"))
+
+
+def _load_export(data: bytes, name: str) -> Predictor:
+    from bitintent.card import read_export
+
+    export = read_export(data, name)
+    if export.card["model"] == "keras":
+        raise BitintentError(f"{name} came from a Keras file, and takes no text but {export.card['input']}")
+    if export.card["format"] == "lce":
+        from bitintent.lce import LceModel
+
+        return LceModel(export, name)
+    from bitintent.tflite import TfliteModel
+
+    return TfliteModel(export)
 
 
 def _load_bit(data: bytes, name: str) -> Predictor:
     settings, tensors = unpack(data, name)
     if settings["model"] not in _KINDS:
         raise BitintentError(f"{name} is a {settings['model']!r} model: upgrade to a newer bitintent")
-    module, kind = _KINDS[settings["model"]]
-    return getattr(import_module(module), kind).restore(settings, tensors)
+    return model_class(settings["model"]).restore(settings, tensors)
+
+
+def model_class(kind: str) -> type[Model]:
+    module, name = _KINDS[kind]
+    return getattr(import_module(f"bitintent.{module}"), name)

@@ -1,13 +1,17 @@
-"""A predictor of our own kind: one that `train` makes, and that saves as a `.bit` file."""
+"""A predictor of our own kind: an encoder and a head, which `train` makes and which saves as a `.bit` file."""
 
 import math
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar, NamedTuple, Self
+from dataclasses import replace
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from bitintent.files import StrPath, write_file
-from bitintent.modelfile import FORMAT_VERSION, Tensor, pack
+from bitintent.head import Head
+from bitintent.modelfile import FORMAT_VERSION, Tensor, expect, pack
 from bitintent.predictor import Predictor
+
+Parts = tuple[dict[str, Any], dict[str, Tensor]]  # settings and tensors
 
 
 class Layer(NamedTuple):
@@ -21,46 +25,68 @@ class Layer(NamedTuple):
         return cls(name, tensor.shape, 8 * len(tensor.data) // math.prod(tensor.shape), len(tensor.data))
 
 
-class Model(Predictor):
-    kind: ClassVar[str]
-    max_bytes: int  # of a sentence's UTF-8; the rest is not read
-    training: dict[str, Any]  # counts and figures from training, never a sentence
+class Encoder(ABC):
+    """What turns a sentence into a vector."""
+
+    @property
+    @abstractmethod
+    def dim(self) -> int:
+        """The size of the vector."""
 
     @abstractmethod
     def layers(self) -> list[Layer]: ...
 
     @abstractmethod
-    def parts(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
-        """The settings and tensors that `restore` needs."""
+    def parts(self) -> Parts:
+        """What `restore` needs. The settings are also part of a model's description."""
 
     @classmethod
     @abstractmethod
     def restore(cls, settings: dict[str, Any], tensors: dict[str, Tensor]) -> Self: ...
+
+
+E = TypeVar("E", bound=Encoder)
+
+
+class Model(Predictor, Generic[E]):
+    kind: ClassVar[str]
+    encoder_class: ClassVar[Any]
+
+    def __init__(self, encoder: E, head: Head, training: dict[str, Any]) -> None:
+        """`training` holds counts and figures from training, never a sentence."""
+        expect(head.dim == encoder.dim, f"its prototypes have {head.dim} dimensions and its vectors {encoder.dim}")
+        expect(isinstance(training, dict), "its record of training is not a mapping")
+        self.encoder, self.head, self.training, self.intents = encoder, head, training, head.intents
+        self._set_threshold(head.threshold)
+
+    def _set_threshold(self, value: float) -> None:
+        self._threshold, self.head = value, replace(self.head, threshold=value)
 
     def save(self, path: StrPath) -> None:
         """Write the model as one file. If that fails, an earlier file is left whole."""
         write_file(path, self.to_bytes())
 
     def to_bytes(self) -> bytes:
-        return pack(*self._contents())
+        return pack(*self._parts())
 
     def describe(self) -> dict[str, Any]:
-        return {
-            "model": self.kind,
+        layers = [*self.encoder.layers(), Layer.of("prototypes", self.head.prototypes)]
+        return self._parts()[0] | {
             "format": "bit",
             "format_version": FORMAT_VERSION,
             "size_bytes": len(self.to_bytes()),
-            "intents": list(self.intents),
-            "max_bytes": self.max_bytes,
-            "threshold": self.threshold,
-            "layers": [layer._asdict() for layer in self.layers()],
-            "training": self.training,
+            "layers": [layer._asdict() for layer in layers],
         }
+
+    @classmethod
+    def restore(cls, settings: dict[str, Any], tensors: dict[str, Tensor]) -> Self:
+        return cls(cls.encoder_class.restore(settings, tensors), Head.restore(settings, tensors), settings["training"])
 
     def __reduce__(self) -> tuple[Callable[..., Self], tuple[Any, ...]]:
         """Lets a model be copied or sent to another process, where its addresses would mean nothing."""
-        return self.restore, self._contents()
+        return self.restore, self._parts()
 
-    def _contents(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
-        settings, tensors = self.parts()
-        return {**settings, "model": self.kind, "max_bytes": self.max_bytes, "training": self.training}, tensors
+    def _parts(self) -> Parts:
+        settings, tensors = self.encoder.parts()
+        settings |= self.head.settings() | {"model": self.kind, "training": self.training}
+        return settings, tensors | {"prototypes": self.head.prototypes}

@@ -28,6 +28,11 @@ class Tensor(NamedTuple):
     def of(cls, array: "np.ndarray") -> Self:
         return cls(array.dtype.name, array.shape, array.tobytes())
 
+    def fits(self, dtype: str, *shape: int | None) -> bool:
+        """Whether it has this type and shape, where None is any size but 0."""
+        sizes = zip(self.shape, shape, strict=False)
+        return (self.dtype, len(self.shape)) == (dtype, len(shape)) and all(0 < a == (b or a) for a, b in sizes)
+
     def array(self) -> "np.ndarray":
         import numpy as np
 

@@ -71,3 +71,17 @@ def to_utf8(text: Text) -> bytes:
     if isinstance(text, bytes):
         return text
     raise TypeError(f"a sentence must be str or bytes, not {type(text).__name__}")
+
+
+def is_intent_name(name: object) -> bool:
+    """Whether `name` fits on one line of a terminal and of an export's label file."""
+    return (
+        isinstance(name, str)
+        and name != ""
+        and (name.isprintable() or not any(_breaks_line(character) for character in name))
+    )
+
+
+def _breaks_line(character: str) -> bool:
+    code = ord(character)
+    return code < 0x20 or 0x7F <= code < 0xA0 or code in (0x2028, 0x2029) or 0xD800 <= code < 0xE000

@@ -7,7 +7,7 @@ import numpy as np
 
 from bitintent.errors import BitintentError
 from bitintent.examples import Data, name_of, read_examples
-from bitintent.hd.spec import MAX_BYTES
+from bitintent.fold.table import MAX_BYTES
 from bitintent.head import MAX_INTENTS
 from bitintent.predictor import to_utf8
 
@@ -34,6 +34,13 @@ class Task:
             members = random.permutation(np.flatnonzero(self.labels[firsts] == label))
             held[members[: round(share * len(members))]] = True
         return np.flatnonzero(~held[groups]), np.flatnonzero(held[groups])
+
+
+def balance(labels: np.ndarray) -> np.ndarray:
+    """Indices into `labels` that repeat each intent's sentences until it is as large as the largest."""
+    counts = np.bincount(labels)
+    groups = np.split(np.argsort(labels, kind="stable"), np.cumsum(counts)[:-1])
+    return np.concatenate([np.resize(group, counts.max()) for group in groups if len(group)])
 
 
 def read_task(data: Data, max_bytes: int | None = None) -> Task:

@@ -2,6 +2,8 @@
 
 import logging
 import os
+from importlib import import_module
+from types import ModuleType
 
 from bitintent.errors import BitintentError
 from bitintent.extras import require
@@ -23,6 +25,14 @@ with muted():
     import larq
 
     tf.get_logger().setLevel(logging.ERROR)
+    logging.getLogger("larq").setLevel(logging.ERROR)
     tf.constant(0)  # the search for devices logs too
 
-__all__ = ["larq", "tf"]
+
+def import_lce() -> ModuleType:
+    require("train", "Larq Compute Engine, which has no wheel for ARM Linux,", only="larq_compute_engine")
+    with muted():
+        return import_module("larq_compute_engine")
+
+
+__all__ = ["import_lce", "larq", "tf"]

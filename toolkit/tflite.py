@@ -5,26 +5,20 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
 
-from bitintent.card import read_export
+from bitintent.card import Export
+from bitintent.interpreter import open_interpreter
 from bitintent.modelfile import expect
 from bitintent.predictor import Prediction, Predictor, Text, as_batch, to_utf8
-from bitintent.quiet import muted
+from bitintent.tokenizers import Tokenizer
 
 
 class TfliteModel(Predictor):
-    def __init__(self, data: bytes, name: str) -> None:
-        export = read_export(data, name)
-        self.intents, self._card, self._size = export.intents, export.card, len(data)
+    def __init__(self, export: Export) -> None:
+        self.intents, self._export, self._card = export.intents, export, export.card
         self.threshold, self._max_bytes = export.card["threshold"], export.card["max_bytes"]
-        self._lock = Lock()  # an interpreter has one set of tensors
-        try:
-            with muted():
-                self._interpreter = Interpreter(model_content=export.flatbuffer, num_threads=1)
-                self._interpreter.allocate_tensors()
-        except RuntimeError as error:
-            raise ValueError(error) from error
+        self._spell = (Tokenizer.restore(export.card, export.tensors()) if export.tensors() else Tokenizer()).spell
+        self._interpreter, self._lock = open_interpreter(export.flatbuffer), Lock()  # it has one set of tensors
         (text,) = self._interpreter.get_input_details()
         expect(list(text["shape"]) == [1, self._max_bytes], "its input has the wrong size")
         outputs = {output["name"]: output["index"] for output in self._interpreter.get_output_details()}
@@ -53,9 +47,10 @@ class TfliteModel(Predictor):
         return scores
 
     def describe(self) -> dict[str, Any]:
-        return self._card | {"size_bytes": self._size, "intents": list(self.intents), "threshold": self.threshold}
+        return self._export.describe() | {"threshold": self.threshold}
 
     def _run(self, text: Text) -> None:
-        self._bytes[:] = to_utf8(text)[: self._max_bytes].ljust(self._max_bytes, b"\0")
+        limit = self._max_bytes
+        self._bytes[:] = to_utf8(self._spell(text, limit))[:limit].ljust(limit, b"\0")
         self._interpreter.set_tensor(self._input, self._tensor)
         self._interpreter.invoke()

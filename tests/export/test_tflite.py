@@ -43,7 +43,7 @@ def test_the_graph_scores_as_the_kernel_does(mixed, exported, text):
 
 @pytest.mark.parametrize("runtime", ["ai_edge_litert", "tflite_runtime"])
 def test_stock_runtimes_give_the_kernels_intents(mixed, mixed_tflite, runtime):
-    texts = [text for text, _ in MIXED] + odd_texts(mixed.intents, mixed.max_bytes, 2000)
+    texts = [text for text, _ in MIXED] + odd_texts(mixed.intents, 256, 2000)
     assert stock_answers(runtime, mixed_tflite, texts) == [answer.intent for answer in mixed.predict_many(texts)]
 
 
@@ -61,8 +61,8 @@ def test_only_builtin_ops_are_used(home_tflite):
 
 def test_a_wrong_export_is_not_put_in_place(home, tmp_path, monkeypatch):
     backwards = Tensor.of(home.head.prototypes.array()[::-1])
-    wrong = tflite_file.build_graph(HdModel(home.encoder, replace(home.head, prototypes=backwards), {}))
-    monkeypatch.setattr(tflite_file, "build_graph", lambda _: wrong)
+    wrong = tflite_file.build_tflite(HdModel(home.encoder, replace(home.head, prototypes=backwards), {}))
+    monkeypatch.setattr(tflite_file, "build_tflite", lambda _: wrong)
     (tmp_path / "home.tflite").write_bytes(b"earlier")
     with pytest.raises(BitintentError, match="disagrees"):
         export_model(home, tmp_path / "home.tflite", to="tflite")

@@ -11,16 +11,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bitintent
+from bitintent.fold.building import build_fold_table
 from bitintent.hd import spec
 from bitintent.hd.features import hash_features
-from bitintent.hd.folding import build_fold_table
 from tests.support import HOME_TEST, MIXED, python, texts_of
 
-FOLD_TABLE = build_fold_table([text for text, _ in MIXED] + ["ガス 𠮷"])
+FOLD_TABLE = build_fold_table([text for text, _ in MIXED] + ["ガス 𠮷"], 256)
 
 
 def hashes(text):
-    return sorted(hash_features([text], FOLD_TABLE, 256).values.tolist())
+    return sorted(hash_features([text], FOLD_TABLE).values.tolist())
 
 
 def test_hashes_follow_the_documented_formula():
@@ -58,7 +58,7 @@ def test_different_sentences_stay_different(first, second):
 
 def test_scores_are_cosines_of_the_bundled_rows(home):
     encoder, text = home.encoder, "please switch on the fan in the kitchen"
-    rows = hash_features([text], (encoder.pages, encoder.blocks), 256).values % encoder.rows.shape[0]
+    rows = hash_features([text], encoder.fold).values % encoder.rows.shape[0]
     packed = encoder.rows.array()[rows].reshape(len(rows), -1, 1, 16)
     signs = 2 * np.unpackbits(packed, axis=2, bitorder="little").reshape(len(rows), -1).astype(int) - 1
     sums = encoder.weights.array()[rows] @ signs
@@ -77,7 +77,7 @@ def test_any_input_gets_a_sound_answer(mixed, text):
 
 def test_text_past_the_limit_is_not_read(home):
     text = "lights on " * 100
-    assert home.predict(text + "fan off" * 10_000) == home.predict(text[: home.max_bytes])
+    assert home.predict(text + "fan off" * 10_000) == home.predict(text[: home.encoder.fold.max_bytes])
 
 
 def test_a_large_batch_matches_single_calls(home):

@@ -1,10 +1,11 @@
+import os
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import bitintent
 from bitintent import BitintentError, modelfile
-from bitintent.files import staged
 from tests.support import HOME_TEST, texts_of
 
 
@@ -51,9 +52,12 @@ def test_a_newer_format_asks_for_an_upgrade(home, tmp_path, monkeypatch):
         bitintent.load(tmp_path / "new.bit")
 
 
-def test_an_interrupted_write_leaves_the_earlier_file(tmp_path):
-    path = tmp_path / "model.bit"
-    path.write_bytes(b"earlier")
-    with pytest.raises(KeyboardInterrupt), staged(path, b"later"):
+def test_an_interrupted_write_leaves_the_earlier_file(home, tmp_path, monkeypatch):
+    def interrupt(_):
         raise KeyboardInterrupt
+
+    (tmp_path / "model.bit").write_bytes(b"earlier")
+    monkeypatch.setattr(os, "fsync", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        home.save(tmp_path / "model.bit")
     assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [("model.bit", b"earlier")]

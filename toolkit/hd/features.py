@@ -7,12 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from bitintent.hd import spec
-from bitintent.hd.encoder import Encoder, build_image
-from bitintent.hd.model import KERNEL
-from bitintent.head import Calibration, Head
+from bitintent.fold.table import FoldTable
+from bitintent.hd.model import HdModel
 from bitintent.machine.loader import entry_points
-from bitintent.modelfile import Tensor
 from bitintent.predictor import to_utf8
 
 _Features = ctypes.CFUNCTYPE(ctypes.c_ssize_t, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_ssize_t, ctypes.c_void_p)
@@ -39,13 +36,9 @@ class Bags:
         return self.values[np.arange(len(owners)) + shifts[owners]], owners
 
 
-def hash_features(texts: Sequence[str], fold_table: tuple[Tensor, Tensor], max_bytes: int) -> Bags:
-    # Hashing reads only the fold table, so the rest of the image is the least that is valid.
-    row, weight = np.zeros((1, spec.BLOCK_BITS // 8), np.uint8), np.zeros(1, np.uint8)
-    encoder = Encoder(*fold_table, Tensor.of(row), Tensor.of(weight), max_bytes)
-    head = Head(("a", "b"), Tensor.of(np.zeros((2, spec.BLOCK_BITS), np.int8)), 1, Calibration(0, 0, 0), 0)
-    image, features = build_image(encoder, head), _Features(entry_points(KERNEL)["features"])
-    room = np.empty(spec.FEATURE_ROOM, np.int32)
+def hash_features(texts: Sequence[str], fold: FoldTable) -> Bags:
+    image, features = fold.image(), _Features(entry_points(HdModel.kernel)["features"])
+    room = np.empty(3 * fold.max_bytes + 32, np.int32)  # a byte gives at most a trigram, a word and a bigram
     address = room.ctypes.data
     bags = [room[: features(image, data, len(data), address)].copy() for data in map(to_utf8, texts)]
     return Bags(np.concatenate(bags), np.cumsum([0, *map(len, bags)]))

@@ -12,6 +12,7 @@ import numpy as np
 
 from bitintent.hd import spec
 from bitintent.hd.features import Bags
+from bitintent.head import BLOCK
 from bitintent.modelfile import Tensor
 from bitintent.tensorflow_setup import larq, tf
 
@@ -51,7 +52,7 @@ class Network:
     def tables(self) -> tuple[Tensor, Tensor]:
         """The packed rows and their weights."""
         latent = self._latent.numpy()
-        planes = (latent >= 0).reshape(len(latent), -1, 8, spec.BLOCK_BITS // 8)
+        planes = (latent >= 0).reshape(len(latent), -1, 8, BLOCK // 8)
         packed = np.packbits(planes, axis=2, bitorder="little").reshape(len(latent), -1)
         magnitudes = np.abs(latent).mean(axis=1)
         weights = np.clip(np.rint(magnitudes * spec.MAX_WEIGHT / magnitudes.max()), 1, spec.MAX_WEIGHT)

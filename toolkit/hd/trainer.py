@@ -1,61 +1,46 @@
 """From a task to an `hd` model: its size, its schedule, and its figures on held-back sentences."""
 
-from dataclasses import replace
-from functools import partial
-
 import numpy as np
 
-from bitintent.calibration import fit_calibration
 from bitintent.errors import BitintentError
+from bitintent.fold.building import build_fold_table
+from bitintent.fold.table import FoldTable
 from bitintent.hd import spec
-from bitintent.hd.encoder import Encoder
+from bitintent.hd.encoder import HdEncoder
 from bitintent.hd.features import Bags, hash_features
-from bitintent.hd.folding import build_fold_table
 from bitintent.hd.model import HdModel
 from bitintent.hd.network import Network, Schedule
-from bitintent.head import Calibration, Head
-from bitintent.modelfile import Tensor
-from bitintent.progress import Tick, run_together
+from bitintent.head import BLOCK, MAX_DIM, Calibration, Head
+from bitintent.model import Model
+from bitintent.options import Options
+from bitintent.progress import Tick
+from bitintent.scoring import unit
 from bitintent.task import Task
+from bitintent.twin import train_with_twin
 
 MAX_SIZE = 1_000_000
 _PRIOR = Calibration(top=4.0, margin=16.0, bias=-2.5)
 _MIN_ROWS = 1023
 
 
-def train_hd(task: Task, dim: int | None, seed: int, progress: bool) -> HdModel:
-    """Two networks train side by side: the model, on everything, and a twin that measures and calibrates it."""
-    dim = dim or 256
-    if dim % spec.BLOCK_BITS or not 0 < dim <= spec.MAX_DIM:
-        raise BitintentError(
-            f"an hd model's dim must be a multiple of {spec.BLOCK_BITS} up to {spec.MAX_DIM}, not {dim}"
-        )
-    fold_table = build_fold_table(task.texts)
-    hashes = hash_features(task.texts, fold_table, task.max_bytes)
+def train_hd(task: Task, options: Options) -> Model:
+    dim = options.dim or 256
+    if dim % BLOCK or dim > MAX_DIM:
+        raise BitintentError(f"an hd model's dim must be a multiple of {BLOCK} up to {MAX_DIM}, not {dim}")
+    fold = build_fold_table(task.texts, task.max_bytes)
+    hashes = hash_features(task.texts, fold)
     _check_learnable(task, hashes)
-    rows = _count_rows(task, hashes, fold_table, dim)
+    rows = _count_rows(task, hashes, fold, dim)
     bags, schedule = hashes.modulo(rows), _schedule(task)
 
-    def fit(sentences: np.ndarray, tick: Tick) -> tuple[Encoder, Head]:
-        network = Network(rows, dim, len(task.intents), schedule, seed)
+    def fit(sentences: np.ndarray, tick: Tick) -> HdModel:
+        network = Network(rows, dim, len(task.intents), schedule, options.seed)
         network.fit(bags, task.labels, sentences, tick)
-        encoder = Encoder(*fold_table, *network.tables(), task.max_bytes)
-        return encoder, Head.of(task.intents, network.prototypes(), _PRIOR)
+        return HdModel(
+            HdEncoder(fold, *network.tables()), Head.of(task.intents, unit(network.prototypes()), _PRIOR), {}
+        )
 
-    to_fit, held = task.hold_back(seed)
-    jobs = [partial(fit, np.arange(len(bags)))] + [partial(fit, to_fit)] * bool(len(held))
-    (encoder, head), *twins = run_together(jobs, "training", len(jobs) * schedule.steps, progress)
-    training: dict[str, object] = {
-        "examples": len(bags),
-        "seed": seed,
-        "held_back": len(held),
-        "held_back_accuracy": None,
-    }
-    if twins:
-        scores = HdModel(*twins[0], {}).scores([task.texts[index] for index in held])
-        head = replace(head, calibration=fit_calibration(scores, task.labels[held], _PRIOR))
-        training["held_back_accuracy"] = round(float(np.mean(scores.argmax(axis=1) == task.labels[held])), 4)
-    return HdModel(encoder, head, training)
+    return train_with_twin(task, fit, schedule.steps, options)
 
 
 def _check_learnable(task: Task, hashes: Bags) -> None:
@@ -64,9 +49,9 @@ def _check_learnable(task: Task, hashes: Bags) -> None:
         raise BitintentError(f"no example of the intent {task.intents[features.argmin()]!r} has a word or an emoji")
 
 
-def _count_rows(task: Task, hashes: Bags, fold_table: tuple[Tensor, Tensor], dim: int) -> int:
+def _count_rows(task: Task, hashes: Bags, fold: FoldTable, dim: int) -> int:
     """Two rows for each distinct feature, or as many as fit. The count is odd, so that every bit of a hash counts."""
-    fixed = sum(len(table.data) for table in fold_table) + 1024
+    fixed = fold.size_bytes + 1024
     fixed += sum(dim + len(intent.encode()) * 2 + 6 for intent in task.intents)
     wanted = max(2 * len(np.unique(hashes.values)), _MIN_ROWS)
     # With thousands of intents the prototypes alone pass the budget. The rows keep a third of it.

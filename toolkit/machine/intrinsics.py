@@ -1,5 +1,6 @@
 """Raw memory for kernels. They use no Numba arrays, so that their machine code needs no runtime."""
 
+from enum import IntEnum
 from typing import Any
 
 from llvmlite import ir
@@ -11,7 +12,7 @@ BYTES = types.CPointer(types.uint8)
 
 # No reference counts and no exceptions, either of which would call into Numba's runtime.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
-compiled = njit(**OPTIONS, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+compiled = njit(**OPTIONS, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
 
 
 @intrinsic
@@ -25,18 +26,16 @@ def view(_: Any, pointer: Any, offset: Any, dtype: Any) -> Any:
     return types.CPointer(dtype.instance_type)(pointer, types.intp, dtype), generate
 
 
-@intrinsic(prefer_literal=True)
+@intrinsic
 def stack(_: Any, count: Any, dtype: Any) -> Any:
-    """Uninitialized room for a constant `count` of `dtype`, which lasts until the caller returns."""
+    """Uninitialized room for `count` of `dtype`, which lasts until the caller returns."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        item = context.get_data_type(dtype.instance_type)
-        with builder.goto_entry_block():
-            room = builder.alloca(ir.ArrayType(item, count.literal_value))
+        room = builder.alloca(context.get_data_type(dtype.instance_type), arguments[0])
         room.align = 64
-        return builder.bitcast(room, item.as_pointer())
+        return room
 
-    return types.CPointer(dtype.instance_type)(count, dtype), generate
+    return types.CPointer(dtype.instance_type)(types.intp, dtype), generate
 
 
 @intrinsic
@@ -69,37 +68,17 @@ def call(_: Any, function: Any, arguments: Any) -> Any:
     return types.intp(types.intp, arguments), generate
 
 
-def splat(builder: Any, value: Any, lanes: int) -> Any:
-    """A vector with `value` in every lane."""
-    single = builder.insert_element(ir.Constant(ir.VectorType(value.type, 1), None), value, ir.IntType(32)(0))
-    return shuffle(builder, single, [0] * lanes)
+@compiled
+def field(image: Pointer, name: IntEnum) -> int:
+    """This and the next two read what `image.build_image` wrote."""
+    return types.intp(view(image, 0, types.int32)[name.value])
 
 
-def shuffle(builder: Any, vector: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), lanes))
+@compiled
+def number(image: Pointer, name: IntEnum) -> float:
+    return view(image, 0, types.float32)[name.value]
 
 
-def load_vector(builder: Any, pointer: Any, item: Any, lanes: int) -> Any:
-    return builder.load(builder.bitcast(pointer, ir.VectorType(item, lanes).as_pointer()), align=1)
-
-
-class _VolatileLoad(ir.LoadInstr):
-    def descr(self, parts: list[str]) -> None:
-        super().descr(parts)
-        parts[-1] = parts[-1].replace("load", "load volatile", 1)
-
-
-def pin(load: Any) -> Any:
-    """Keep a load where it is written, even in a loop that never changes what it reads."""
-    load.__class__ = _VolatileLoad
-    return load
-
-
-def store_vector(builder: Any, pointer: Any, vector: Any) -> None:
-    builder.store(vector, builder.bitcast(pointer, vector.type.as_pointer()), align=1)
-
-
-def sum_lanes(builder: Any, vector: Any) -> Any:
-    item = vector.type.element
-    name = f"llvm.vector.reduce.add.v{vector.type.count}i{item.width}"
-    return builder.call(builder.module.declare_intrinsic(name, (), ir.FunctionType(item, [vector.type])), [vector])
+@compiled
+def table(image: Pointer, name: IntEnum, dtype: Any) -> Pointer:
+    return view(image, field(image, name), dtype)

@@ -78,11 +78,11 @@ def _default_cache() -> Path:
 
 def _fingerprint(module: str) -> int:
     """Changes with the kernel's source, the Python version and the CPU's instruction set."""
-    here = Path(__file__).parent
-    folders = (here, here.parent.joinpath(*module.split(".")[1:-1]))
+    root, folder = Path(__file__).parents[1], module.split(".")[1]
     fingerprint = zlib.crc32(f"{sys.version} {_cpu_features()}".encode())
-    for source in (path for folder in folders for path in sorted(folder.glob("*.py"))):
-        fingerprint = zlib.crc32(source.read_bytes(), fingerprint)
+    for pattern in ("machine/*.py", "fold/*.py", "ngrams/*.py", "head*.py", f"{folder}/*.py"):
+        for source in sorted(root.glob(pattern)):
+            fingerprint = zlib.crc32(source.read_bytes(), fingerprint)
     return fingerprint
 
 

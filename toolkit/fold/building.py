@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from bitintent.hd.spec import KIND_BITS, MARK, MAX_MARK, PAGE, PAIR, PAIR_BITS, RELATIVE, SOLO, SYMBOL
+from bitintent.fold.table import KIND_BITS, MARK, MAX_MARK, PAGE, PAIR, PAIR_BITS, RELATIVE, SOLO, SYMBOL, FoldTable
 from bitintent.modelfile import Tensor
 
 SEPARATOR = SYMBOL
@@ -41,8 +41,8 @@ _SYLLABLES = range(0xAC00, 0xD7A4)
 _LEADS, _VOWELS, _TAILS = range(0x1100, 0x1113), range(0x1161, 0x1176), range(0x11A8, 0x11C3)
 
 
-def build_fold_table(texts: Iterable[str]) -> tuple[Tensor, Tensor]:
-    """(pages, blocks) for common Latin and the scripts in `texts`. Other scripts become separators."""
+def build_fold_table(texts: Iterable[str], max_bytes: int) -> FoldTable:
+    """A table for common Latin and the scripts in `texts`. Other scripts become separators."""
     characters = set().union(*texts, " ")
     used = {_fold(character)[1] for character in characters} - _SHARED
     codes = [code for code in map(ord, characters) if code < _LAST_LETTERS] + [_EMOJI.start] * ("EMOJI" in used)
@@ -56,7 +56,7 @@ def build_fold_table(texts: Iterable[str]) -> tuple[Tensor, Tensor]:
     rows = np.where(wanted | kept[:, None] & np.isin(scripts, list(_SHARED)), entries, SEPARATOR)
     # The last page stands for all that follows it.
     rows = np.pad(rows[: np.flatnonzero(rows.any(axis=1))[-1] + 1], ((0, 1), (0, 0)))
-    return _share_blocks(rows)
+    return FoldTable(*_share_blocks(rows), max_bytes)
 
 
 @cache

@@ -38,6 +38,9 @@ class Value:
 
 
 class Graph:
+    # Each byte's bits, lowest first, with +1 for a set bit and -1 for a clear one.
+    BYTE_SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little") * np.float32(2) - 1
+
     def __init__(self) -> None:
         self.subgraph = schema.SubGraphT(tensors=[], inputs=[], outputs=[], operators=[])
         self.op_codes: dict[str, int] = {}
@@ -45,22 +48,14 @@ class Graph:
         self._constants: dict[tuple[Any, ...], Value] = {}
 
     def serialize(self, metadata: dict[str, bytes]) -> bytes:
-        inputs, outputs = (
-            [schema.TensorMapT(self.subgraph.tensors[index].name, index) for index in indices]
-            for indices in (self.subgraph.inputs, self.subgraph.outputs)
-        )
         model = schema.ModelT(
             version=3,
             description="bitintent",
             operatorCodes=[_op_code(name) for name in self.op_codes],
             subgraphs=[self.subgraph],
-            signatureDefs=[schema.SignatureDefT(inputs, outputs, "serving_default", 0)],
             metadata=[schema.MetadataT(name, self._buffer(data)) for name, data in metadata.items()],
         )
-        model.buffers = [_AlignedBuffer(data) for data in self._buffers]
-        builder = flatbuffers.Builder(sum(map(len, self._buffers)) + 100_000)
-        builder.Finish(model.Pack(builder), b"TFL3")
-        return bytes(builder.Output())
+        return serialize(model, list(self._buffers))
 
     def input(self, name: str, dtype: Any, shape: list[int]) -> Value:
         value = self._tensor(dtype, shape)
@@ -116,6 +111,11 @@ class Graph:
         self.subgraph.tensors[value.index].quantization = schema.QuantizationParametersT(scale=[1.0], zeroPoint=[0])
         return self.op("DEQUANTIZE", value, dtype=np.float32)
 
+    def unpack_signs(self, signs: np.ndarray) -> Value:
+        """±1 `signs` as float32, stored as one bit each."""
+        packed = self.constant(np.packbits(signs.ravel() > 0, bitorder="little"))
+        return self.op("RESHAPE", self.op("GATHER", self.BYTE_SIGNS, self.cast(packed, np.int32)), list(signs.shape))
+
     def _buffer(self, data: bytes) -> int:
         return self._buffers.setdefault(data, len(self._buffers))
 
@@ -130,6 +130,20 @@ class Graph:
         kind = getattr(schema.TensorType, np.dtype(dtype).name.upper())
         self.subgraph.tensors.append(schema.TensorT(shape=shape, type=kind, buffer=buffer))
         return Value(len(self.subgraph.tensors) - 1, np.dtype(dtype))
+
+
+def serialize(model: Any, buffers: list[bytes]) -> bytes:
+    """The flatbuffer of a `schema.ModelT`, with one signature that names its tensors."""
+    graph = model.subgraphs[0]
+    inputs, outputs = (
+        [schema.TensorMapT(graph.tensors[index].name, index) for index in indices]
+        for indices in (graph.inputs, graph.outputs)
+    )
+    model.signatureDefs = [schema.SignatureDefT(inputs, outputs, "serving_default", 0)]
+    model.buffers = list(map(_AlignedBuffer, buffers))
+    builder = flatbuffers.Builder(sum(map(len, buffers)) + 100_000)
+    builder.Finish(model.Pack(builder), b"TFL3")
+    return bytes(builder.Output())
 
 
 class _AlignedBuffer:

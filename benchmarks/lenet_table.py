@@ -1,0 +1,85 @@
+"""Float against binary Text-LeNet: F1, size, latency, training time and memory. The paper prints no figures."""
+
+import multiprocessing
+import time
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import bitintent
+from bitintent.benchmarks.datasets import load_dataset
+from bitintent.benchmarks.tables import NOT_RUN, Request, Table
+from bitintent.devices import bench
+from bitintent.devices.worker import peak_memory
+from bitintent.display import size
+from bitintent.examples import Example
+from bitintent.export import export_model
+
+_DATASETS = ("chatbot", "askubuntu", "webapps")
+_MODELS: dict[str, dict[str, Any]] = {
+    "paper-float": {"model": "text-lenet", "preset": "paper"},
+    "paper-binary": {"model": "binary-lenet", "preset": "paper"},
+    "text-lenet": {"model": "text-lenet"},
+    "binary-lenet": {"model": "binary-lenet"},
+    "binary-mlp": {"model": "binary-mlp"},
+}
+_FILES = ("bit", "lce")
+
+
+def make_table(request: Request) -> Table:
+    models, datasets = request.pick(list(_MODELS), _DATASETS)
+    parts = {name: [load_dataset(name, part, request.data) for part in ("train", "test")] for name in datasets}
+    runs = range(request.runs or 1)
+    cells = {}
+    for model, name, seed in product(models, datasets, runs):
+        options, (train, test) = _MODELS[model] | {"dim": request.dim, "seed": seed}, parts[name]
+        cells[model, name, seed] = partial(run_one, options, train, test, is_timed=(name, seed) == (datasets[0], 0))
+    results = replace(request.grid, jobs=1).run(cells)  # alone, since it times
+    rows = []
+    for model in models:
+        scores = {name: fmean(results[model, name, seed]["f1"] for seed in runs) for name in datasets}
+        first = results[model, datasets[0], 0]
+        rows.append(
+            [
+                model,
+                *(f"{scores[name]:.2f}" if name in scores else NOT_RUN for name in _DATASETS),
+                f"{fmean(scores.values()):.3f}",
+                *(size(first[file]["size"]) if file in first else "-" for file in _FILES),
+                *(f"{first[file]['p50']:.1f}" if file in first else "-" for file in _FILES),
+                f"{first['seconds']:.0f}",
+                size(first["memory"]),
+            ]
+        )
+    headers = ["model", *_DATASETS, "mean", ".bit", "LCE", ".bit µs", "LCE µs", "training s", "training memory"]
+    return Table(
+        f"Micro F1 with SemHash, mean of {len(runs)} runs. The other columns are of {datasets[0]}.", headers, rows
+    )
+
+
+def run_one(
+    options: dict[str, Any], train: Sequence[Example], test: Sequence[Example], is_timed: bool
+) -> dict[str, Any]:
+    with TemporaryDirectory() as folder, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        files = [Path(folder, "bit")]
+        result = fresh.submit(_train, options, train, files[0]).result()
+        result["f1"] = bitintent.evaluate(files[0], test).micro_f1
+        if is_timed:
+            if options["model"] != "text-lenet":
+                files.append(
+                    fresh.submit(export_model, files[0], Path(folder, "lce"), to="lce", data=test).result().path
+                )
+            for file, measured in zip(files, bench(files, test), strict=True):
+                result[file.name] = {"size": measured.size_bytes, "p50": measured.latency_us.p50}
+        return result
+
+
+def _train(options: dict[str, Any], examples: Sequence[Example], path: Path) -> dict[str, Any]:
+    began = time.perf_counter()
+    bitintent.train(examples, **options).save(path)
+    return {"seconds": time.perf_counter() - began, "memory": peak_memory()}

@@ -1,0 +1,62 @@
+import json
+import os
+from functools import partial
+
+import pytest
+
+from bitintent import BitintentError
+from bitintent.benchmarks import reproduce
+from bitintent.benchmarks.grid import Grid
+from tests.support import cli, need_module, public_data
+
+
+def note(path, stop_at, number):
+    with open(path, "a") as calls:  # noqa: PTH123
+        calls.write(str(number))
+    if os.environ.get(stop_at) == str(number):
+        raise KeyboardInterrupt
+    return number * 2
+
+
+def test_a_stopped_grid_resumes(tmp_path, monkeypatch):
+    cells = {number: partial(note, str(tmp_path / "calls"), "STOP_AT", number) for number in range(4)}
+    monkeypatch.setenv("STOP_AT", "2")
+    with pytest.raises(KeyboardInterrupt):
+        Grid(tmp_path, jobs=1).run(cells)
+    monkeypatch.delenv("STOP_AT")
+    assert Grid(tmp_path, jobs=1).run(cells) == {0: 0, 1: 2, 2: 4, 3: 6}
+    assert (tmp_path / "calls").read_text() == "01223"
+
+
+@pytest.mark.slow
+def test_joblib_and_dask_give_one_table(tmp_path):
+    need_module("distributed")
+    from distributed import LocalCluster
+
+    options = {"data": public_data("intents"), "only": ["svc", "knn", "semhash"], "runs": 2}
+    table = reproduce(9, results=tmp_path / "joblib", **options)
+    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+        assert reproduce(9, results=tmp_path / "dask", dask=cluster.scheduler_address, **options) == table
+    cells = dict(zip(table.headers, next(row for row in table.rows if row[0] == "svc"), strict=True))
+    assert float(cells["semhash"].removesuffix(" (0.92)")) >= 0.88
+    assert cells["word"] == "not run (0.91)"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("arguments", "rows"),
+    [
+        (["11", "--only", "plain-bpe", "--only", "word", "--runs", "1", "--dim", "512", "--jobs", "1"], 9),
+        (["lenet", "--only", "binary-mlp", "--only", "webapps", "--dim", "512"], 1),
+        (["encoding", "--dim", "512"], 3),
+    ],
+)
+def test_each_kind_of_table_runs(tmp_path, arguments, rows):
+    done = cli("reproduce", *arguments, "--data", public_data("intents"), "--results", tmp_path, "--json")
+    table = json.loads(done.stdout)
+    assert [len(row) for row in table["rows"]] == [len(table["headers"])] * rows
+
+
+def test_an_unknown_row_is_named(tmp_path):
+    with pytest.raises(BitintentError, match="table 9 has no 'tree'"):
+        reproduce(9, results=tmp_path, only=["tree"])

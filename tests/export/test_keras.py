@@ -1,0 +1,107 @@
+"""Users' own Keras and Larq files."""
+
+import json
+import zipfile
+
+import pytest
+
+import bitintent
+from bitintent import BitintentError
+from bitintent.export import export_model
+from bitintent.export.flatbuffer import packed_layers
+from tests.support import cli, need_module
+
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
+LABELS = ["zebra", "10", "None"]
+BINARY = {"input_quantizer": "ste_sign", "kernel_quantizer": "ste_sign", "kernel_constraint": "weight_clip"}
+
+
+@pytest.fixture(scope="module")
+def keras():
+    need_module("larq_compute_engine")
+    from bitintent.tensorflow_setup import tf
+
+    tf.keras.utils.set_random_seed(0)
+    return tf.keras
+
+
+@pytest.fixture(scope="module")
+def larq(keras):
+    import larq
+
+    return larq.layers
+
+
+@pytest.mark.parametrize("suffix", [".h5", ".keras"])
+def test_conv1d_and_dense_are_rewritten_and_packed(keras, larq, tmp_path, suffix):
+    layers = keras.layers
+    stack = [
+        layers.Embedding(50, 32, input_length=20),
+        larq.QuantConv1D(64, 3, padding="same", pad_values=1.0, name="wide", **BINARY),
+        layers.MaxPool1D(2),
+        layers.BatchNormalization(beta_initializer="random_normal"),
+        larq.QuantConv1D(40, 3, strides=2, activation="tanh", bias_initializer="random_normal", **BINARY),
+        layers.Flatten(),
+        larq.QuantDense(32, name="hidden", **BINARY),
+        larq.QuantDense(3, kernel_quantizer="ste_sign", activation="softmax", name="last"),
+    ]
+    keras.Sequential(stack).save(tmp_path / f"own{suffix}")
+    (tmp_path / "labels.txt").write_text("\r\n".join(LABELS), encoding="utf-8-sig")
+    output = tmp_path / "own.tflite"
+    done = cli("export", tmp_path / f"own{suffix}", "--to", "lce", "--labels", tmp_path / "labels.txt", "-o", output)
+    verdicts = dict(line.split(None, 1) for line in done.stdout.splitlines() if line)
+    assert (verdicts["wide"], verdicts["hidden"], done.stderr) == ("binary", "binary", "")
+    assert verdicts["last"].startswith("float")
+    assert packed_layers(output.read_bytes()) == 3
+    assert zipfile.ZipFile(output).read("labels.txt").decode().split() == LABELS
+    with pytest.raises(BitintentError, match="takes no text"):
+        bitintent.load(output)
+
+
+def test_a_layer_that_stays_float_is_named(keras, larq, tmp_path):
+    stack = [
+        keras.Input((4, 4, 32)),
+        larq.QuantDepthwiseConv2D(3, input_quantizer="ste_sign", depthwise_quantizer="ste_sign", name="stubborn"),
+    ]
+    keras.Sequential([*stack, keras.layers.Flatten(), larq.QuantDense(3, **BINARY)]).save(tmp_path / "own.h5")
+    for to, message in (("lce", "left stubborn in float"), ("tflite", "stubborn.* would stay float")):
+        with pytest.raises(BitintentError, match=message):
+            export_model(tmp_path / "own.h5", tmp_path / "out", to=to, labels=LABELS)
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("suffix", [".h5", ".keras"])
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_float_model_of_either_keras_goes_to_stock_tflite(keras, tmp_path, version, suffix):
+    library = keras if version == 2 else __import__("keras")
+    given = library.Input((8,))
+    library.Model(given, library.layers.Dense(3, "softmax")(given * 2 if version == 2 else given)).save(
+        tmp_path / f"own{suffix}"
+    )
+    assert export_model(tmp_path / f"own{suffix}", tmp_path / "out", to="tflite", labels=LABELS).size_bytes < 5000
+    with pytest.raises(BitintentError, match=r"shape \(3,\), but there are 2 labels"):
+        export_model(tmp_path / f"own{suffix}", tmp_path / "out", to="tflite", labels=["a", "b"])
+
+
+@pytest.mark.parametrize("suffix", [".h5", ".keras"])
+def test_a_lambda_is_refused_at_any_depth(keras, tmp_path, suffix):
+    inner = keras.Sequential([keras.Input((3,)), keras.layers.Lambda(lambda x: x + 1, name="mine")])
+    keras.Sequential([keras.Input((3,)), inner]).save(tmp_path / f"own{suffix}")
+    with pytest.raises(BitintentError, match="Lambda layer 'mine' would run stored code"):
+        export_model(tmp_path / f"own{suffix}", tmp_path / "out", to="lce", labels=LABELS)
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"module": "this", "class_name": "s", "config": {}}, "would import this"),
+        ({"class_name": "TFOpLambda", "config": {"name": "op", "function": "io.read_file"}}, "would run stored code"),
+        ({"class_name": "Nonsense", "config": {}}, "not a whole Keras model"),
+    ],
+)
+def test_a_configuration_that_reaches_outside_is_refused(keras, tmp_path, config, message):
+    with zipfile.ZipFile(tmp_path / "own.keras", "w") as archive:
+        archive.writestr("metadata.json", '{"keras_version": "2.21.0"}')
+        archive.writestr("config.json", json.dumps(config))
+    with pytest.raises(BitintentError, match=message):
+        export_model(tmp_path / "own.keras", tmp_path / "out", to="lce", labels=LABELS)

@@ -1,0 +1,34 @@
+"""Files of pretrained models, from a folder or by name from Hugging Face. Only names are ever sent."""
+
+import logging
+from pathlib import Path
+
+from bitintent.errors import BitintentError
+
+
+def fetch(model: str, *names: str, cure: str) -> Path:
+    """The first of the files `names` that `model` has. `cure` says what to do without it."""
+    if Path(model).is_dir():
+        for path in (Path(model, name) for name in names):
+            if path.is_file():
+                return path
+        raise BitintentError(f"the folder {model} has no {' or '.join(names)}: {cure}")
+
+    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    try:
+        # What is cached is used as it is, so that training works offline and repeats itself.
+        for cached in (try_to_load_from_cache(model, name) for name in names):
+            if isinstance(cached, str):
+                return Path(cached)
+        for name in names:
+            try:
+                return Path(hf_hub_download(model, name))
+            except errors.RemoteEntryNotFoundError:
+                continue
+    except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
+        raise BitintentError(f"{model} is neither a folder nor a public model on Hugging Face: {cure}") from error
+    except OSError as error:
+        raise BitintentError(f"cannot fetch {model} from Hugging Face. Go online, or {cure}") from error
+    raise BitintentError(f"{model} on Hugging Face has no {' or '.join(names)}: {cure}")

@@ -1,0 +1,35 @@
+"""A model that a compiled kernel runs."""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, ClassVar
+
+from bitintent.machine.runner import Runner
+from bitintent.model import E, Model
+from bitintent.predictor import Prediction, Text
+
+if TYPE_CHECKING:
+    import numpy as np
+
+
+class KernelModel(Model[E]):
+    kernel: ClassVar[str]  # the module, which has a `classify` and its `ENTRY_POINTS`
+
+    @abstractmethod
+    def image(self) -> bytes:
+        """The whole model, as the kernel reads it."""
+
+    def _set_threshold(self, value: float) -> None:
+        super()._set_threshold(value)
+        self._runner = Runner(self.kernel, self.image(), self.intents)
+        if type(self).predict is KernelModel.predict:
+            vars(self)["predict"] = self._runner.predict  # spares each call the method's Python frame
+
+    def predict(self, text: Text, /) -> Prediction:
+        return self._runner.predict(text)
+
+    def predict_many(self, texts: Iterable[Text]) -> list[Prediction]:
+        return self._runner.predict_many(texts)
+
+    def scores(self, texts: Iterable[Text]) -> "np.ndarray":
+        return self._runner.scores(texts)

@@ -1,0 +1,48 @@
+"""Helpers for intrinsics on LLVM's vector types, which lower to AVX, NEON or WebAssembly SIMD."""
+
+from typing import Any
+
+from llvmlite import ir
+
+I8, I32 = ir.IntType(8), ir.IntType(32)
+
+
+def splat(builder: Any, value: Any, lanes: int) -> Any:
+    """A vector with `value` in every lane."""
+    single = builder.insert_element(ir.Constant(ir.VectorType(value.type, 1), None), value, I32(0))
+    return shuffle(builder, single, [0] * lanes)
+
+
+def shuffle(builder: Any, vector: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(I32, len(lanes)), lanes))
+
+
+def load_vector(builder: Any, pointer: Any, item: Any, lanes: int) -> Any:
+    return builder.load(builder.bitcast(pointer, ir.VectorType(item, lanes).as_pointer()), align=1)
+
+
+class _VolatileLoad(ir.LoadInstr):
+    def descr(self, parts: list[str]) -> None:
+        super().descr(parts)
+        parts[-1] = parts[-1].replace("load", "load volatile", 1)
+
+
+def pin(load: Any) -> Any:
+    """Keep a load where it is written, even in a loop that never changes what it reads."""
+    load.__class__ = _VolatileLoad
+    return load
+
+
+def store_vector(builder: Any, pointer: Any, vector: Any) -> None:
+    builder.store(vector, builder.bitcast(pointer, vector.type.as_pointer()), align=1)
+
+
+def sum_lanes(builder: Any, vector: Any) -> Any:
+    item = vector.type.element
+    name = f"llvm.vector.reduce.add.v{vector.type.count}i{item.width}"
+    return builder.call(builder.module.declare_intrinsic(name, (), ir.FunctionType(item, [vector.type])), [vector])
+
+
+def sign_bits(builder: Any, flags: Any) -> Any:
+    """32 one-bit lanes as a word, the first lowest."""
+    return builder.bitcast(flags, I32)

@@ -1,0 +1,48 @@
+"""Answers from scores, in NumPy, for models that a compiled kernel does not run."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from bitintent.head import Calibration, Head
+from bitintent.predictor import Prediction, Predictor, Text, as_batch
+
+_CHUNK = 1024
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Each row at length 1. A row of zeros stays so."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
+
+
+def cosines(head: Head, vectors: np.ndarray) -> np.ndarray:
+    return (unit(vectors) @ head.prototypes.array().T.astype(np.float32)) / np.float32(head.norm)
+
+
+def evidence(scores: np.ndarray) -> np.ndarray:
+    """What a `Calibration` weighs, for each sentence: the best score, its lead, and 1."""
+    second, best = np.partition(scores.astype(np.float64), -2, axis=1)[:, -2:].T
+    return np.stack([best, best - second, np.ones_like(best)], axis=1)
+
+
+def confidences(scores: np.ndarray, calibration: Calibration) -> np.ndarray:
+    return (1 + np.tanh(evidence(scores) @ calibration / 2)) / 2 * scores.any(axis=1)
+
+
+class ScoringPredictor(Predictor):
+    """A predictor that has only to give `scores` and a `calibration`."""
+
+    calibration: Calibration
+
+    def predict(self, text: Text, /) -> Prediction:
+        return self.predict_many([text])[0]
+
+    def predict_many(self, texts: Iterable[Text]) -> list[Prediction]:
+        batch, answers = as_batch(texts), []
+        for start in range(0, len(batch), _CHUNK):
+            scores = self.scores(batch[start : start + _CHUNK])
+            chances = confidences(scores, self.calibration)
+            accepted = (chances >= self.threshold) & scores.any(axis=1)
+            for best, chance, is_accepted in zip(scores.argmax(axis=1), chances.tolist(), accepted, strict=True):
+                answers.append(Prediction(self.intents[best] if is_accepted else None, chance))
+        return answers
