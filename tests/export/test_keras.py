@@ -72,12 +72,14 @@ def test_a_layer_that_stays_float_is_named(keras, larq, tmp_path):
 
 @pytest.mark.parametrize("suffix", [".h5", ".keras"])
 @pytest.mark.parametrize("version", [2, 3])
-def test_a_float_model_of_either_keras_goes_to_stock_tflite(keras, tmp_path, version, suffix):
+def test_a_float_model_of_either_keras_goes_to_stock_tflite(keras, tmp_path, monkeypatch, version, suffix):
     library = keras if version == 2 else __import__("keras")
     given = library.Input((8,))
-    library.Model(given, library.layers.Dense(3, "softmax")(given * 2 if version == 2 else given)).save(
-        tmp_path / f"own{suffix}"
-    )
+    network = library.Model(given, library.layers.Dense(3, "softmax")(given * 2 if version == 2 else given))
+    with monkeypatch.context() as patch:
+        if version == 3:  # it cannot save with the NumPy that Larq needs
+            patch.setattr(library.Variable, "__array__", lambda self, dtype=None: self.value.numpy())
+        network.save(tmp_path / f"own{suffix}")
     assert export_model(tmp_path / f"own{suffix}", tmp_path / "out", to="tflite", labels=LABELS).size_bytes < 5000
     with pytest.raises(BitintentError, match=r"shape \(3,\), but there are 2 labels"):
         export_model(tmp_path / f"own{suffix}", tmp_path / "out", to="tflite", labels=["a", "b"])
