@@ -5,13 +5,14 @@ from typing import Any
 import click
 
 import bitintent.benchmarks
-from bitintent.commands import json_option
+from bitintent.flags import json_option, reads_data
 
 
 @click.command()
 @click.argument("data")
 @click.option("--test", required=True, metavar="DATA", help="The sentences to measure on.")
 @json_option
+@reads_data("data", "test")
 def compare(data: str, test: str, as_json: bool) -> None:
     """Train our models and the peers on DATA, and measure all alike."""
     from bitintent import display

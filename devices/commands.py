@@ -3,13 +3,14 @@
 import click
 
 import bitintent.devices
-from bitintent.commands import json_option
+from bitintent.flags import json_option, reads_data
 
 
 @click.command()
 @click.argument("artifacts", nargs=-1, required=True, metavar="ARTIFACT...")
 @click.option("--data", metavar="DATA", help="Labelled sentences, for F1 and to time.")
 @json_option
+@reads_data("data")
 def bench(artifacts: tuple[str, ...], data: str | None, as_json: bool) -> None:
     """Measure models' F1, latency, start, memory and size."""
     from bitintent import display

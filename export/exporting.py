@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from bitintent.data.source import read_text
 from bitintent.errors import BitintentError
-from bitintent.examples import Data, read_examples
+from bitintent.examples import Sentences, read_sentences
 from bitintent.export.parity import check_parity, odd_texts
-from bitintent.files import StrPath, check_output, read_file, read_text, write_file
+from bitintent.files import StrPath, check_output, read_file, write_file
 from bitintent.head import check_intents
 from bitintent.lenet.binary import BinaryNet
 from bitintent.loading import MAX_MODEL_BYTES, is_keras, open_model
@@ -31,7 +33,8 @@ def export_model(
     output: StrPath,
     *,
     to: str,
-    data: Data | None = None,
+    data: Sentences | None = None,
+    threshold: float | None = None,
     labels: Sequence[str] | StrPath | None = None,
 ) -> Exported:
     """Write `model` for another runtime. It is checked on generated text, and on the sentences of `data`.
@@ -50,7 +53,10 @@ def export_model(
         raise BitintentError("an export cannot be exported again: give the .bit model")
     if labels is not None:
         raise BitintentError("--labels is for a Keras file: a bitintent model has its own")
-    texts: list[Text] = [example.text for example in read_examples(data)] if data is not None else []
+    if threshold is not None:
+        model = copy(model)
+        model.threshold = threshold
+    texts: list[Text] = [*read_sentences(data)] if data is not None else []
     texts += odd_texts(model.intents, model.encoder.fold.max_bytes)
     content, layers = _build(model, to)
     check_parity(model, open_model(content, "the export"), texts)
@@ -77,7 +83,7 @@ def _export_keras(
         raise BitintentError(f"a Keras file exports --to lce or --to tflite, not --to {to}")
     if labels is None:
         raise BitintentError(f"{name} is a Keras file: give --labels, a file that names its outputs, one a line")
-    lines = read_text(labels, 10**7).splitlines() if isinstance(labels, str | os.PathLike) else labels
+    lines = read_text(labels).splitlines() if isinstance(labels, str | os.PathLike) else labels
     intents = tuple(filter(None, map(str.strip, lines)))
     try:
         check_intents(intents)

@@ -15,9 +15,16 @@ from bitintent.head import BLOCK
 
 
 def add_hd(graph: Graph, symbols: Symbols, model: HdModel) -> None:
-    vector = _scale_to_int8(graph, _bundle(graph, _hash_features(graph, *symbols), model.encoder))
+    hashes = _hash_features(graph, *symbols)
+    rows, weights, unknown = _look_up(graph, graph.op("GATHER_ND", hashes, graph.op("WHERE", hashes)), model.encoder)
+    signs = graph.op("GATHER", graph.BYTE_SIGNS, graph.cast(graph.op("GATHER", _by_way(model.encoder), rows), np.int32))
+    sums = graph.op("SUM", graph.op("MUL", signs, weights), 0)  # [byte, bit]
+    peak = graph.arithmetic("MAXIMUM", graph.op("REDUCE_MAX", graph.op("ABS", sums), [0, 1]), 1)
+    scale = graph.arithmetic("MUL", graph.op("FLOOR_DIV", np.float32(spec.PEAK), peak), 2.0**-16)
+    vector = graph.op("FLOOR", graph.op("MUL", sums, scale))
     # The kernel's dimensions run bit by bit within a block, and ours byte by byte.
-    add_head(graph, vector, model.head, np.arange(model.head.dim).reshape(-1, 8, BLOCK // 8).swapaxes(1, 2).ravel())
+    order = np.arange(model.head.dim).reshape(-1, 8, BLOCK // 8).swapaxes(1, 2).ravel()
+    add_head(graph, vector, model.head, order, graph.op("MUL", unknown, scale))
 
 
 def _hash_features(graph: Graph, symbols: Value, room: Value) -> Value:
@@ -42,18 +49,27 @@ def _hash_features(graph: Graph, symbols: Value, room: Value) -> Value:
     return graph.op("CONCATENATION", trigrams, words, bigrams)
 
 
-def _bundle(graph: Graph, hashes: Value, encoder: HdEncoder) -> Value:
-    """The sum of the features' weighted ±1 rows, as [byte, bit]."""
-    hashes = graph.op("GATHER_ND", hashes, graph.op("WHERE", hashes))
-    rows = graph.arithmetic("FLOOR_MOD", hashes, encoder.rows.shape[0])
-    unpacked = graph.op(
-        "GATHER", graph.BYTE_SIGNS, graph.cast(graph.op("GATHER", encoder.rows.array(), rows), np.int32)
+def _look_up(graph: Graph, hashes: Value, encoder: HdEncoder) -> tuple[Value, Value, Value]:
+    """Each feature's row in `_by_way` and its weight, which is 0 if it has none, and the length of the unknown."""
+    apply, slots = graph.arithmetic, encoder.slots.array()
+    buckets = apply("FLOOR_MOD", hashes, len(slots))
+    # A slot less its feature's tag is a code for its way and weight, and under `miss`, only where the tags agree.
+    tags, weights = np.divmod(slots.astype(np.float32), spec.MAX_WEIGHT + 1)
+    miss = spec.WAYS * (spec.MAX_WEIGHT + 1)
+    entries = np.arange(0, miss, spec.MAX_WEIGHT + 1, np.float32) + weights - 2 * miss * tags
+    wanted = graph.cast(apply("FLOOR_MOD", apply("MUL", hashes, 2 * miss), 2 * miss << spec.TAG_BITS), np.float32)
+    codes = graph.op(
+        "REDUCE_MIN", graph.op("ABS", graph.op("ADD", graph.op("GATHER", entries.T, buckets, axis=1), wanted)), 0
     )
-    weights = graph.cast(graph.op("GATHER", encoder.weights.array().reshape(-1, 1, 1), rows), np.float32)
-    return graph.op("SUM", graph.op("MUL", unpacked, weights), 0)
+    codes = graph.cast(apply("MINIMUM", codes, miss), np.int32)
+
+    way, weight = np.divmod(np.arange(miss + 1) % miss, spec.MAX_WEIGHT + 1)
+    rows = graph.op("ADD", buckets, graph.op("GATHER", way.astype(np.int64) * len(slots), codes))
+    unknown = graph.op("SUM", graph.op("GATHER", np.float32(encoder.unknown) * (weight == 0), codes), 0)
+    return rows, graph.op("GATHER", weight.astype(np.float32).reshape(-1, 1, 1), codes), unknown
 
 
-def _scale_to_int8(graph: Graph, sums: Value) -> Value:
-    peak = graph.arithmetic("MAXIMUM", graph.op("REDUCE_MAX", graph.op("ABS", sums), [0, 1]), 1)
-    scale = graph.arithmetic("MUL", graph.op("FLOOR_DIV", np.float32(spec.PEAK), peak), 2.0**-16)
-    return graph.op("FLOOR", graph.op("MUL", sums, scale))
+def _by_way(encoder: HdEncoder) -> np.ndarray:
+    """The rows, with every bucket's first before any second."""
+    rows = encoder.rows.array()
+    return rows.reshape(-1, spec.WAYS, rows.shape[1]).swapaxes(0, 1).reshape(rows.shape)

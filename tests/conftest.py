@@ -1,5 +1,5 @@
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -19,7 +19,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def train():
     need_module("larq")
-    return bitintent.train
+    return partial(bitintent.train, teacher=None)
 
 
 @pytest.fixture(scope="session")
@@ -59,7 +59,8 @@ def quick_trainer(train):
     from bitintent.lenet.trainer import Trainer
 
     def make(steps=80, **options):
-        trainer = Trainer(read_task([*read_examples(HOME_TRAIN), *MIXED]), Options(**{"dim": 512} | options))
+        chosen = Options(**{"dim": 512} | options)
+        trainer = Trainer(read_task([*read_examples(HOME_TRAIN), *MIXED], chosen), chosen)
         trainer.recipe = replace(trainer.recipe, steps=steps)
         return trainer
 

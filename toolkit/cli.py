@@ -12,10 +12,13 @@ from bitintent import __version__
 from bitintent.errors import BitintentError
 
 _HOMES = {
+    "check": "bitintent.commands",
     "train": "bitintent.commands",
+    "teach": "bitintent.commands",
     "predict": "bitintent.commands",
     "evaluate": "bitintent.commands",
     "inspect": "bitintent.commands",
+    "build-base": "bitintent.commands",
     "export": "bitintent.export.commands",
     "bench": "bitintent.devices.commands",
     "compare": "bitintent.benchmarks.commands",

@@ -7,27 +7,72 @@ import click
 
 import bitintent
 from bitintent.files import check_output
-from bitintent.options import MODELS, TOKENIZERS
+from bitintent.flags import json_option, output_option, reads_data
+from bitintent.options import MODELS, TEACHER, THRESHOLD, TOKENIZERS
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-output_option = click.option("-o", "--output", required=True, metavar="PATH", help="The file to write.")
+_teacher = click.option("--teacher", default=TEACHER, metavar="NAME", help="An ONNX sentence encoder's name or folder.")
+_base = click.option("--base", metavar="FILE", help="A table from build-base.  [default: the package's]")
+_max_size = click.option("--max-size", metavar="SIZE", help="Of an hd model's file, such as 128KB.  [default: 1MB]")
+_dim = click.option("--dim", type=int, help="Bits in a token's code.  [default: 128 or 256 for hd, else 4096]")
+_max_bytes = click.option("--max-bytes", type=int, help="How much of a sentence is read.  [default: fits the data]")
+_out_of_scope = click.option("--out-of-scope", metavar="DATA", help="Sentences that should get no intent.")
+
+
+@click.command()
+@click.argument("data")
+@click.option("--test", metavar="DATA", help="Also look for sentences that are in both.")
+@json_option
+@reads_data("data", "test")
+def check(data: str, test: str | None, as_json: bool) -> None:
+    """Show what is read from DATA, and what would spoil a model."""
+    from bitintent import display
+
+    report = bitintent.check(data, test=test)
+    click.echo(display.as_json(report) if as_json else display.report(report))
 
 
 @click.command()
 @click.argument("data")
 @output_option
 @click.option("--model", type=click.Choice(MODELS), default="hd", help="The kind of network.")
+@_teacher
+@_out_of_scope
+@_max_size
+@_base
 @click.option("--tokenizer", type=click.Choice(TOKENIZERS), default="semhash", help="For the LeNets and the MLP.")
 @click.option("--preset", type=click.Choice(["paper"]), help="Their shape and settings as Jain et al. have them.")
-@click.option("--dim", type=int, help="Bits in a token's code.  [default: 256 for hd, else 4096]")
-@click.option("--max-bytes", type=int, help="How much of a sentence is read.  [default: fits the examples]")
+@_dim
+@_max_bytes
+@click.option("--threshold", type=float, default=THRESHOLD, help="The least confidence that gets an intent.")
 @click.option("--seed", type=int, default=0, help="The same data and seed give the same model.")
+@reads_data("data", "out_of_scope")
 def train(data: str, output: str, **options: Any) -> None:
-    """Train a model on labelled sentences."""
+    """Train a model on labelled sentences.
+
+    The teacher is fetched once from Hugging Face, and runs on this machine. To do without, give --teacher none.
+    """
+    check_output(output, data, options["out_of_scope"], options["base"])
+    _save(bitintent.train(data, progress=True, **options), output)
+
+
+@click.command()
+@click.argument("data")
+@output_option
+@click.option("--from", "start", metavar="MODEL", help="The model to add to.  [default: the base table]")
+@_max_size
+@_base
+@_dim
+@_max_bytes
+@reads_data("data")
+def teach(data: str, output: str, start: str | None, **options: Any) -> None:
+    """Add intents or examples to a model, without TensorFlow."""
+    check_output(output, data, options["base"])
+    _save(bitintent.teach(data, start, **{name: value for name, value in options.items() if value is not None}), output)
+
+
+def _save(model: Any, output: str) -> None:
     from bitintent import display
 
-    check_output(output, data)
-    model = bitintent.train(data, progress=True, **options)
     model.save(output)
     click.echo(display.summary(output, model.describe()))
 
@@ -44,9 +89,7 @@ def predict(model: str, texts: tuple[str, ...], threshold: float | None, as_json
     """
     from bitintent.streaming import answer_lines, read_lines
 
-    predictor = bitintent.load(model)
-    if threshold is not None:
-        predictor.threshold = threshold
+    predictor = _load(model, threshold)
     given = [text.encode(errors="surrogateescape") for text in texts]
     for lines in [given] if given else read_lines(sys.stdin.buffer):
         sys.stdout.write(answer_lines(predictor, lines, as_json))
@@ -56,13 +99,23 @@ def predict(model: str, texts: tuple[str, ...], threshold: float | None, as_json
 @click.command()
 @click.argument("model")
 @click.argument("data")
+@_out_of_scope
+@click.option("--threshold", type=float, help="For the figures with rejection.  [default: the model's]")
 @json_option
-def evaluate(model: str, data: str, as_json: bool) -> None:
+@reads_data("data", "out_of_scope")
+def evaluate(model: str, data: str, out_of_scope: str | None, threshold: float | None, as_json: bool) -> None:
     """Score a model on labelled sentences."""
     from bitintent import display
 
-    evaluation = bitintent.evaluate(model, data)
+    evaluation = bitintent.evaluate(_load(model, threshold), data, out_of_scope=out_of_scope)
     click.echo(display.as_json(evaluation) if as_json else display.evaluation(evaluation))
+
+
+def _load(model: str, threshold: float | None) -> "bitintent.Predictor":
+    predictor = bitintent.load(model)
+    if threshold is not None:
+        predictor.threshold = threshold
+    return predictor
 
 
 @click.command()
@@ -74,3 +127,16 @@ def inspect(model: str, as_json: bool) -> None:
 
     facts = bitintent.load(model).describe()
     click.echo(display.as_json(facts) if as_json else display.description(model, facts))
+
+
+@click.command()
+@click.argument("corpora", nargs=-1, required=True, metavar="CORPUS...")
+@output_option
+@_teacher
+@click.option("--exclude", multiple=True, metavar="DATA", help="Sentences to leave out, such as a test set's.")
+@click.option("--features", type=click.IntRange(1000), default=64_000, help="How many to keep.")
+def build_base(corpora: tuple[str, ...], output: str, **options: Any) -> None:
+    """Distil a base table from a teacher and unlabelled text."""
+    from bitintent.display import size
+
+    click.echo(f"{output}: {size(bitintent.build_base(corpora, output, progress=True, **options))}")

@@ -2,13 +2,16 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
-from typing import Any
+from dataclasses import asdict, astuple
+from typing import TYPE_CHECKING, Any
 
 from tabulate import tabulate
 
-from bitintent.evaluation import Evaluation
 from bitintent.streaming import NO_INTENT
+
+if TYPE_CHECKING:
+    from bitintent.checking import Report
+    from bitintent.evaluation import Evaluation
 
 _CONFUSIONS = 10
 
@@ -41,6 +44,10 @@ def summary(path: str, facts: dict[str, Any]) -> str:
         )
     elif "examples" in training:
         lines.append(f"Learned from {training['examples']} examples, with none held back to measure accuracy.")
+    if "teacher" in training:
+        lines.append(f"The teacher, {training['teacher']}, had a share of {training['teacher_share']:.0%} in it.")
+    if "taught" in training:
+        lines.append(f"Since then it was taught {training['taught']} more.")
     layers = [
         (layer["name"], " x ".join(map(str, layer["shape"])), layer["bits"], size(layer["size_bytes"]))
         for layer in facts["layers"]
@@ -59,7 +66,7 @@ def description(path: str, facts: dict[str, Any]) -> str:
     return "\n".join([summary(path, facts), "", *(f"{name}: {value}" for name, value in details.items())])
 
 
-def evaluation(result: Evaluation) -> str:
+def evaluation(result: "Evaluation") -> str:
     scores = [
         (score.intent, f"{score.precision:.3f}", f"{score.recall:.3f}", f"{score.f1:.3f}", score.examples)
         for score in result.per_intent
@@ -70,9 +77,35 @@ def evaluation(result: Evaluation) -> str:
         parts.append(table(("intent", "mistaken for", "times"), rows, names=2))
     if result.unknown_labels:
         parts.append(f"Labels that the model never saw, counted as wrong: {', '.join(result.unknown_labels)}")
-    low, high = result.accuracy_interval
-    parts.append(
-        f"Accuracy {result.accuracy:.2%} (95% interval {low:.1%} to {high:.1%}) on {result.examples} examples\n"
-        f"Macro F1 {result.macro_f1:.4f}, micro F1 {result.micro_f1:.4f}"
-    )
+    rejection, (low, high) = result.rejection, result.accuracy_interval
+    lines = [
+        f"Accuracy {result.accuracy:.2%} (95% interval {low:.1%} to {high:.1%}) on {result.examples} examples",
+        f"Macro F1 {result.macro_f1:.4f}, micro F1 {result.micro_f1:.4f}",
+        f"Calibration error {result.calibration_error:.3f}",
+        f"With rejection under {rejection.threshold:g}: accuracy {rejection.in_scope_accuracy:.2%}",
+    ]
+    if rejection.auroc is not None:
+        lines[-1] += f", out-of-scope recall {rejection.out_of_scope_recall:.2%}, AUROC {rejection.auroc:.4f}"
+        points = [
+            (f"{threshold:g}", *(f"{share:.1%}" for share in shares))
+            for threshold, *shares in map(astuple, rejection.trade_off)
+        ]
+        parts.append(
+            table(("threshold", "in-scope accuracy", "in-scope rejected", "out-of-scope recall"), points, names=0)
+        )
+    return "\n\n".join([*parts, "\n".join(lines)])
+
+
+def report(result: "Report") -> str:
+    read = f"Read {result.examples} examples of {result.intents} intents as {', '.join(result.formats)}."
+    parts = [
+        table(
+            ("intent", "examples", "for instance"),
+            [(name, count, f"{result.samples[name]!r:.60}") for name, count in result.per_intent.items()],
+        ),
+        read,
+    ]
+    for finding in result.findings:
+        more = [f"and {finding.count - len(finding.cases)} more"] * (finding.count > len(finding.cases))
+        parts.append("\n  ".join([f"{finding.message}: {finding.count}", *finding.cases, *more]))
     return "\n\n".join(parts)

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from statistics import NormalDist, fmean
 from typing import Self
 
-from bitintent.examples import Data, read_examples
+import numpy as np
+
+from bitintent.examples import Data, Sentences, read_examples, read_sentences
 from bitintent.files import StrPath
 from bitintent.loading import load
 from bitintent.predictor import Predictor, Text
+from bitintent.rejection import Rejection, calibration_error
 
 _CHUNK = 8192  # sentences whose scores are held at once
 
@@ -70,14 +73,27 @@ class Scores:
 @dataclass(frozen=True)
 class Evaluation(Scores):
     unknown_labels: list[str]  # labels that the model never saw; their sentences count as wrong
+    calibration_error: float
+    rejection: Rejection
 
 
-def evaluate(model: Predictor | StrPath, data: Data) -> Evaluation:
-    """Score a model, or a model's file, on a data file or on (text, intent) pairs."""
+def evaluate(model: Predictor | StrPath, data: Data, *, out_of_scope: Sentences | None = None) -> Evaluation:
+    """Score a model, or a model's file, on a data file or on (text, intent) pairs.
+
+    `out_of_scope` is sentences that should get no intent.
+    """
     predictor = model if isinstance(model, Predictor) else load(model)
     texts, labels = zip(*read_examples(data), strict=True)
-    scores = Scores.of(labels, top_intents(predictor, texts))
-    return Evaluation(**vars(scores), unknown_labels=sorted(set(labels) - set(predictor.intents)))
+    strays = read_sentences(out_of_scope) if out_of_scope is not None else []
+    answers = top_intents(predictor, texts)
+    right = np.array([answer == label for answer, label in zip(answers, labels, strict=True)])
+    inside, outside = (np.array([each.confidence for each in predictor.predict_many(part)]) for part in (texts, strays))
+    return Evaluation(
+        **vars(Scores.of(labels, answers)),
+        unknown_labels=sorted(set(labels) - set(predictor.intents)),
+        calibration_error=calibration_error(inside, right),
+        rejection=Rejection.of(inside, right, outside, predictor.threshold),
+    )
 
 
 def top_intents(model: Predictor, texts: Sequence[Text]) -> list[str | None]:

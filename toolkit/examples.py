@@ -1,20 +1,22 @@
-"""Labelled sentences, from a CSV file or from pairs."""
+"""A user's sentences, labelled or not, from a data file or from Python."""
 
-import csv
-import gzip
-import io
 import os
+import unicodedata
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
+from bitintent.data import DataFile
+from bitintent.data.formats import read_rows
+from bitintent.data.source import MAX_BYTES, MAX_ROWS, Reading, Row
 from bitintent.errors import BitintentError
-from bitintent.files import StrPath, read_file
+from bitintent.files import StrPath
 from bitintent.predictor import is_intent_name
 
-MAX_FILE_BYTES = 500 * 10**6
-_HEADER_LINES = 20  # a spreadsheet may have a title above its header
-_SEPARATORS = ",;\t|"
+MAX_TEXT = 1_000_000  # characters
+MAX_LABEL = 250
 
 
 class Example(NamedTuple):
@@ -23,91 +25,91 @@ class Example(NamedTuple):
 
 
 Data = StrPath | Iterable[tuple[str, str]]
+Sentences = Data | Iterable[str]
 
 
 def read_examples(data: Data) -> list[Example]:
-    """The examples in a CSV file with `text` and `label` columns, or in (text, intent) pairs."""
+    """The examples in a data file or folder, or in (text, intent) pairs."""
+    return [Example(row.text, row.label) for row in read_data(data)[0]]
+
+
+def read_sentences(data: Sentences) -> list[str]:
+    """The sentences in a data file, in a file with one a line, or in a list. Any labels are passed over."""
+    return [row.text for row in read_data(data, labelled=False)[0]]
+
+
+def read_data(data: Sentences, *, labelled: bool = True) -> tuple[list[Row], list[str]]:
+    """The rows, checked and trimmed, and the formats that they were read as."""
     source = name_of(data)
-    examples, blank = [], []
-    for place, text, label in _csv_rows(data) if isinstance(data, str | os.PathLike) else _pairs(data):
-        text, label = text.strip(), label.strip()
-        if not label:
-            raise BitintentError(f"{source}, {place}: {text[:40]!r} has no label")
-        if not is_intent_name(label):
+    reading = Reading(data if isinstance(data, DataFile) else DataFile(source), labelled)
+    rows, blank, size = list[Row](), list[str](), 0
+    for place, text, label, language in (
+        read_rows(reading) if isinstance(data, str | os.PathLike) else _given(data, labelled)
+    ):
+        size += len(text)
+        if len(rows) + len(blank) >= MAX_ROWS or size > MAX_BYTES:
             raise BitintentError(
-                f"{source}, {place}: the label {label[:40]!r} holds a line break or a control character"
+                f"{source} has more than the limit of {MAX_ROWS} rows or {MAX_BYTES // 10**6} MB of text"
             )
+        if len(text) > MAX_TEXT:
+            raise BitintentError(f"{place}: a text of {len(text)} characters, past the limit of {MAX_TEXT}")
+        text, label = text.strip(), _trim(label) if labelled else ""
+        if text and labelled:
+            _check_label(place, text, label)
         if text:
-            examples.append(Example(text, label))
-        else:
+            rows.append(Row(place, text, label, language.lower()))
+        elif label:
             blank.append(place)
-    if not examples:
+    if not rows:
         raise BitintentError(f"{source} holds no examples")
     if blank:
-        warnings.warn(f"{source}: skipped {len(blank)} with no text, the first at {blank[0]}", stacklevel=2)
-    return examples
+        warnings.warn(f"skipped {len(blank)} with a label and no text, the first at {blank[0]}", stacklevel=3)
+    return _in_language(rows, reading), list(reading.formats) or ["pairs"]
 
 
-def name_of(data: Data) -> str:
+def name_of(data: Sentences) -> str:
     """What to call `data` in a message."""
     return os.fspath(data) if isinstance(data, str | os.PathLike) else "the data"
 
 
-def _pairs(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str, str]]:
-    for number, pair in enumerate(pairs, 1):
-        match pair:
+def _given(items: Iterable[Any], labelled: bool) -> Iterator[Row]:
+    for number, item in enumerate(items, 1):
+        match item:
             case (str(text), str(label)):
-                yield f"example {number}", text, label
+                yield Row(f"example {number}", text, label)
+            case str(text) if not labelled:
+                yield Row(f"example {number}", text, "")
             case _:
-                raise BitintentError(f"example {number} is not a (text, intent) pair of strings: {pair!r:.80}")
+                raise BitintentError(f"example {number} is not a (text, intent) pair of strings: {item!r:.80}")
 
 
-def _csv_rows(path: StrPath) -> Iterator[tuple[str, str, str]]:
-    try:
-        lines = io.StringIO(
-            (gzip.decompress if str(path).endswith(".gz") else bytes)(read_file(path, MAX_FILE_BYTES)).decode(
-                "utf-8-sig"
-            ),
-            newline="",
-        )
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise BitintentError(f'{path}, line {line}: not UTF-8 text. Save it as "CSV UTF-8"') from None
-    csv.field_size_limit(MAX_FILE_BYTES)
-    header_line, separator, names = _find_header(lines, path)
-    text_column, label_column = names.index("text"), names.index("label")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = header_line + 1
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells[len(names) :]):
-                raise BitintentError(
-                    f"{path}, line {line}: {len(cells)} cells, but the header has {len(names)}. "
-                    f"Put double quotes around text that holds {separator!r}"
-                )
-            cells += [""] * (len(names) - len(cells))
-            text, label = cells[text_column], cells[label_column]
-            # Files that were joined end to end repeat their header.
-            if (text + label).strip() and _names([text, label]) != ["text", "label"]:
-                yield f"line {line}", text, label
-            line = header_line + reader.line_num + 1
-    except csv.Error as error:
-        raise BitintentError(f"{path}, line {line}: unbalanced double quotes ({error})") from None
+@lru_cache(maxsize=1 << 14)
+def _trim(label: str) -> str:
+    """Without the spaces around it, seen or unseen, and with its accents composed, as macOS leaves them not."""
+    return unicodedata.normalize("NFC", label.strip().strip("\ufeff\u200b\u200e\u200f").strip())
 
 
-def _find_header(lines: io.StringIO, path: StrPath) -> tuple[int, str, list[str]]:
-    """Consume `lines` through the header. Gives its line number, separator and column names."""
-    for number, line in zip(range(1, _HEADER_LINES + 1), lines, strict=False):
-        for separator in _SEPARATORS:
-            names = _names(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
-            if "text" in names and "label" in names:
-                if names.count("text") + names.count("label") > 2:
-                    raise BitintentError(f"{path}, line {number}: two columns are both 'text' or both 'label'")
-                while not names[-1]:
-                    names.pop()
-                return number, separator, names
-    raise BitintentError(f"{path} has no header that names a 'text' and a 'label' column")
+def _check_label(place: str, text: str, label: str) -> None:
+    if not label:
+        raise BitintentError(f"{place}: {text[:40]!r} has no label")
+    if len(label) > MAX_LABEL:
+        raise BitintentError(f"{place}: the label {label[:40]!r} is longer than the limit of {MAX_LABEL} characters")
+    if not is_intent_name(label):
+        raise BitintentError(f"{place}: the label {label[:40]!r} holds a line break or a control character")
 
 
-def _names(cells: list[str]) -> list[str]:
-    return [cell.removeprefix("\ufeff").strip().lower() for cell in cells]
+def _in_language(rows: list[Row], reading: Reading) -> list[Row]:
+    languages, wanted = Counter(row.language for row in rows if row.language), (reading.options.language or "").lower()
+    listed = ", ".join(f"{language} ({count})" for language, count in languages.most_common(20))
+    if not wanted or not languages:
+        if len(languages) > 1:
+            warnings.warn(
+                f"{reading.options} has several languages, and all were read: {listed}. For one, give --language",
+                stacklevel=4,
+            )
+        return rows
+    if not (
+        kept := [row for row in rows if wanted in (row.language, row.language.partition("-")[0]) or not row.language]
+    ):
+        raise BitintentError(f"{reading.options} has nothing in {wanted!r}, only {listed}")
+    return kept

@@ -27,13 +27,6 @@ def read_file(path: StrPath, limit: int) -> bytes:
     return bytes(data)
 
 
-def read_text(path: StrPath, limit: int) -> str:
-    try:
-        return read_file(path, limit).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise BitintentError(f"{path} is not UTF-8 text") from error
-
-
 def check_output(path: StrPath, *inputs: object) -> None:
     """Refuse an output that cannot be written or is a path among `inputs`. Call it before long work."""
     target = Path(os.path.realpath(path))

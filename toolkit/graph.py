@@ -22,6 +22,8 @@ _OPTIONS = {
     "MUL": "Mul",
     "PACK": "Pack",
     "REDUCE_MAX": "Reducer",
+    "REDUCE_MIN": "Reducer",
+    "REDUCE_PROD": "Reducer",
     "SOFTMAX": "Softmax",
     "STRIDED_SLICE": "StridedSlice",
     "SUB": "Sub",

@@ -12,16 +12,21 @@ if TYPE_CHECKING:
     import numpy as np
 
 MAX_INTENTS = 10_000
+THRESHOLD = 0.3
 BLOCK = 128  # a vector is a whole number of blocks
 MAX_DIM = 1024  # keeps every score below 2**24, where float32 is exact
 
-HeadField = IntEnum("HeadField", "DIM INTENT_COUNT PROTOTYPES NORM TOP MARGIN BIAS THRESHOLD", start=0)
+HeadField = IntEnum("HeadField", "DIM INTENT_COUNT PROTOTYPES NORM STEEPNESS EDGE MARGIN BIAS THRESHOLD", start=0)
 
 
 class Calibration(NamedTuple):
-    """confidence = logistic(top * best score + margin * (best - second best) + bias)"""
+    """Confidence is the chance that a sentence has one of the intents, times the chance that it is the top one.
 
-    top: float
+    The first is logistic(steepness * (best score - edge)), the second logistic(margin * (best - second) + bias).
+    """
+
+    steepness: float
+    edge: float
     margin: float
     bias: float
 
@@ -47,7 +52,7 @@ class Head:
         """A head whose prototypes are the float rows of `directions`, all scaled alike."""
         units = directions / (directions**2).sum(axis=1).max() ** 0.5
         norm = int(127 / abs(units).max())
-        return cls(intents, Tensor.of((units * norm).round().astype("int8")), norm, calibration, threshold=0.0)
+        return cls(intents, Tensor.of((units * norm).round().astype("int8")), norm, calibration, THRESHOLD)
 
     @property
     def dim(self) -> int:

@@ -27,25 +27,30 @@ def _dot(_: Any, unsigned: Any, signed: Any, lanes: Any) -> Any:
 
 
 @compiled
-def _logistic(x: float) -> float:
-    """1 / (1 + e**-x), by squaring a short series, since a kernel has no C library."""
-    y = max(-64.0, min(64.0, x)) / -256.0
-    power = 1.0 + y * (1.0 + y * (1 / 2 + y * (1 / 6 + y / 24)))
-    for _ in range(8):
-        power *= power
-    return 1.0 / (1.0 + power)
+def _odds_against(x: float) -> float:
+    """e**-x, by squaring a short series, since a kernel has no C library."""
+    y = max(float32(-40), min(float32(40), x)) * float32(-1 / 64)
+    # The series less its leading 1, whose square is (1 + s)**2 - 1, keeps the digits that float32 would drop.
+    series = y + y * y * (float32(1 / 2) + y * float32(1 / 6) + y * y * (float32(1 / 24) + y * float32(1 / 120)))
+    for _ in range(6):
+        series *= series + float32(2)
+    return series + float32(1)
 
 
 @compiled
-def answer(image: Pointer, vector: Pointer, scores: Pointer) -> tuple[int, float]:
-    """The intent and confidence of an int8 `vector`, which is all zeros for a text with no words."""
+def answer(image: Pointer, vector: Pointer, unknown: float, scores: Pointer) -> tuple[int, float]:
+    """The intent and confidence of an int8 `vector`, which is all zeros for a text with no known words.
+
+    `unknown` is one more dimension of it, in which every prototype is 0.
+    """
     dim, prototypes = field(image, HeadField.DIM), table(image, HeadField.PROTOTYPES, uint8)
     squares, excess = int32(0), int32(0)
     for block in range(0, dim, BLOCK):
         for lane in range(block, block + BLOCK):
             squares = int32(squares + vector[lane] * vector[lane])
             excess = int32(excess + vector[lane])
-    to_cosine = float32(1.0) / (float32(math.sqrt(float32(max(squares, 1)))) * number(image, HeadField.NORM))
+    length = float32(math.sqrt(float32(max(squares, int32(1))) + unknown * unknown))
+    to_cosine = float32(1) / (length * number(image, HeadField.NORM))
 
     intent, best, second = 0, -(1 << 30), -(1 << 30)
     for index in range(field(image, HeadField.INTENT_COUNT)):
@@ -63,6 +68,8 @@ def answer(image: Pointer, vector: Pointer, scores: Pointer) -> tuple[int, float
 
     if squares == 0:
         return -1, float32(0)
-    evidence = number(image, HeadField.TOP) * best + number(image, HeadField.MARGIN) * (best - second)
-    confidence = float32(_logistic(evidence * to_cosine + number(image, HeadField.BIAS)))
+    top, lead = float32(int32(best)) * to_cosine, float32(int32(best - second)) * to_cosine
+    outside = _odds_against(number(image, HeadField.STEEPNESS) * (top - number(image, HeadField.EDGE)))
+    wrong = _odds_against(number(image, HeadField.MARGIN) * lead + number(image, HeadField.BIAS))
+    confidence = float32(1) / ((float32(1) + outside) * (float32(1) + wrong))
     return (intent if confidence >= number(image, HeadField.THRESHOLD) else -1), confidence

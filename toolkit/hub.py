@@ -5,6 +5,8 @@ from pathlib import Path
 
 from bitintent.errors import BitintentError
 
+_PATIENCE = 15  # seconds
+
 
 def fetch(model: str, *names: str, cure: str) -> Path:
     """The first of the files `names` that `model` has. `cure` says what to do without it."""
@@ -14,7 +16,7 @@ def fetch(model: str, *names: str, cure: str) -> Path:
                 return path
         raise BitintentError(f"the folder {model} has no {' or '.join(names)}: {cure}")
 
-    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
@@ -24,11 +26,12 @@ def fetch(model: str, *names: str, cure: str) -> Path:
                 return Path(cached)
         for name in names:
             try:
+                get_hf_file_metadata(hf_hub_url(model, name), timeout=_PATIENCE)  # a download would retry for long
                 return Path(hf_hub_download(model, name))
             except errors.RemoteEntryNotFoundError:
                 continue
     except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
         raise BitintentError(f"{model} is neither a folder nor a public model on Hugging Face: {cure}") from error
-    except OSError as error:
+    except Exception as error:  # its HTTP client's errors are no OSErrors
         raise BitintentError(f"cannot fetch {model} from Hugging Face. Go online, or {cure}") from error
     raise BitintentError(f"{model} on Hugging Face has no {' or '.join(names)}: {cure}")

@@ -1,5 +1,7 @@
 """Opens a model file of any format as a `Predictor`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 
 from bitintent.errors import BitintentError
@@ -24,16 +26,23 @@ def load(path: StrPath) -> Predictor:
 
 
 def open_model(data: bytes, name: str) -> Predictor:
-    try:
+    with reporting_damage(name):
         if data[4:8] == b"TFL3":
             return _load_export(data, name)
         if data[4:9] == b"\0\0\0\0{":
             return _load_bit(data, name)
+    raise BitintentError(f"{name} is not a bitintent model, or its start is damaged")
+
+
+@contextmanager
+def reporting_damage(name: str) -> Iterator[None]:
+    """Turns what goes wrong in reading a file's parts into one line."""
+    try:
+        yield
     except KeyError as error:
         raise BitintentError(f"{name} is damaged: it lacks {error}") from error
     except (ValueError, TypeError, AttributeError, IndexError, OverflowError, RecursionError) as error:
         raise BitintentError(f"{name} is damaged: {error}") from error
-    raise BitintentError(f"{name} is not a bitintent model, or its start is damaged")
 
 
 def is_keras(data: bytes) -> bool:
@@ -58,6 +67,8 @@ def _load_export(data: bytes, name: str) -> Predictor:
 
 def _load_bit(data: bytes, name: str) -> Predictor:
     settings, tensors = unpack(data, name)
+    if settings["model"] == "base":
+        raise BitintentError(f"{name} is a base table, not a model: give it to train as --base")
     if settings["model"] not in _KINDS:
         raise BitintentError(f"{name} is a {settings['model']!r} model: upgrade to a newer bitintent")
     return model_class(settings["model"]).restore(settings, tensors)

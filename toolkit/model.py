@@ -4,12 +4,16 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
+from bitintent.errors import BitintentError
 from bitintent.files import StrPath, write_file
 from bitintent.head import Head
 from bitintent.modelfile import FORMAT_VERSION, Tensor, expect, pack
 from bitintent.predictor import Predictor
+
+if TYPE_CHECKING:
+    from bitintent.examples import Data
 
 Parts = tuple[dict[str, Any], dict[str, Tensor]]  # settings and tensors
 
@@ -61,6 +65,10 @@ class Model(Predictor, Generic[E]):
 
     def _set_threshold(self, value: float) -> None:
         self._threshold, self.head = value, replace(self.head, threshold=value)
+
+    def teach(self, data: "Data") -> Self:
+        """Learn new intents, or more examples of its own, in place. Gives the model itself."""
+        raise BitintentError(f"a {self.kind} model cannot be taught: train it again, or use an hd model")
 
     def save(self, path: StrPath) -> None:
         """Write the model as one file. If that fails, an earlier file is left whole."""

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 _KEY = "bitintent"
-_DTYPES = {"U8": "uint8", "I8": "int8", "U16": "uint16", "I32": "int32", "F32": "float32"}
+_DTYPES = {"U8": "uint8", "I8": "int8", "U16": "uint16", "I32": "int32", "F16": "float16", "F32": "float32"}
 
 
 class Tensor(NamedTuple):

@@ -50,12 +50,16 @@ class Predictor(ABC):
 
     @threshold.setter
     def threshold(self, value: float) -> None:
-        if not 0 <= value <= 1:
-            raise BitintentError(f"the threshold must be from 0 to 1, not {value}")
-        self._set_threshold(float(value))
+        self._set_threshold(check_threshold(value))
 
     def _set_threshold(self, value: float) -> None:
         self._threshold = value
+
+
+def check_threshold(value: float) -> float:
+    if not 0 <= value <= 1:
+        raise BitintentError(f"the threshold must be from 0 to 1, not {value}")
+    return float(value)
 
 
 def as_batch(texts: Iterable[Text]) -> tuple[Text, ...]:

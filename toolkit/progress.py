@@ -8,7 +8,7 @@ from typing import TypeVar
 from tqdm import tqdm
 
 T = TypeVar("T")
-Tick = Callable[[], None]
+Tick = Callable[[], object]
 
 
 def bar(label: str, total: int, show: bool) -> tqdm:

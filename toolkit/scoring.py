@@ -19,14 +19,18 @@ def cosines(head: Head, vectors: np.ndarray) -> np.ndarray:
     return (unit(vectors) @ head.prototypes.array().T.astype(np.float32)) / np.float32(head.norm)
 
 
-def evidence(scores: np.ndarray) -> np.ndarray:
-    """What a `Calibration` weighs, for each sentence: the best score, its lead, and 1."""
-    second, best = np.partition(scores.astype(np.float64), -2, axis=1)[:, -2:].T
-    return np.stack([best, best - second, np.ones_like(best)], axis=1)
+def best_and_lead(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    second, best = np.partition(scores, -2, axis=1)[:, -2:].T.astype(np.float64)
+    return best, best - second
+
+
+def logistic(values: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(values / 2)) / 2
 
 
 def confidences(scores: np.ndarray, calibration: Calibration) -> np.ndarray:
-    return (1 + np.tanh(evidence(scores) @ calibration / 2)) / 2 * scores.any(axis=1)
+    (best, lead), (steepness, edge, margin, bias) = best_and_lead(scores), calibration
+    return logistic(steepness * (best - edge)) * logistic(margin * lead + bias) * scores.any(axis=1)
 
 
 class ScoringPredictor(Predictor):

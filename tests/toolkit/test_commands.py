@@ -13,7 +13,7 @@ from tests.support import HOME_TEST, HOME_TRAIN, cli, refusal
 
 
 def test_training_prints_a_summary_and_no_log_noise(home, tmp_path):
-    done = cli("train", HOME_TRAIN, "-o", tmp_path / "home.bit")
+    done = cli("train", HOME_TRAIN, "-o", tmp_path / "home.bit", "--teacher", "none")
     assert "held-back" in done.stdout and "bits" in done.stdout
     assert all("%|" in line or not line.strip() for line in done.stderr.splitlines())
     assert (tmp_path / "home.bit").read_bytes() == home.to_bytes()

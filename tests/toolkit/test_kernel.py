@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import bitintent
 from bitintent.fold.building import build_fold_table
-from bitintent.hd import spec
+from bitintent.hd import slots, spec
 from bitintent.hd.features import hash_features
 from tests.support import HOME_TEST, MIXED, python, texts_of
 
@@ -57,13 +57,13 @@ def test_different_sentences_stay_different(first, second):
 
 
 def test_scores_are_cosines_of_the_bundled_rows(home):
-    encoder, text = home.encoder, "please switch on the fan in the kitchen"
-    rows = hash_features([text], encoder.fold).values % encoder.rows.shape[0]
-    packed = encoder.rows.array()[rows].reshape(len(rows), -1, 1, 16)
-    signs = 2 * np.unpackbits(packed, axis=2, bitorder="little").reshape(len(rows), -1).astype(int) - 1
-    sums = encoder.weights.array()[rows] @ signs
-    vector = sums * (spec.PEAK // abs(sums).max()) >> 16
-    cosines = home.head.prototypes.array() @ vector / np.linalg.norm(vector) / home.head.norm
+    encoder, text = home.encoder, "please switch on the fan in the kitchen, Zbigniew"
+    rows, weights = slots.find(encoder.slots.array(), hash_features([text], encoder.fold).values)
+    sums = weights @ slots.unpack_rows(encoder.rows.array()[rows]).astype(int)
+    scale = spec.PEAK // abs(sums).max()
+    vector, unknown = sums * scale >> 16, np.sum(weights == 0) * encoder.unknown * scale / 2**16
+    cosines = home.head.prototypes.array() @ vector / np.hypot(np.linalg.norm(vector), unknown) / home.head.norm
+    assert unknown > 0
     np.testing.assert_allclose(home.scores([text])[0], cosines, atol=1e-6)
 
 

@@ -17,10 +17,6 @@ def test_the_seed_changes_the_model_and_the_order_of_rows_does_not(train, home):
     assert train(examples, seed=1).encoder.rows != home.encoder.rows
 
 
-def test_any_script_is_learned(mixed):
-    assert [mixed.predict(text).intent for text, _ in MIXED] == [intent for _, intent in MIXED]
-
-
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [

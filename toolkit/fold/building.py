@@ -32,6 +32,7 @@ _COMMON = (
     (0xFE00, 0xFE0F),
     (0xFEFF, 0xFF5A),
 )
+_LEAST = ((0, 0xFF), (0x300, 0x33F), (0x2000, 0x203F))
 _APOSTROPHES = "'’‘ʼ`´ʹ"  # typed in many ways or not at all
 _SKIN_TONES = range(0x1F3FB, 0x1F400)
 _EMOJI = range(0x1F000, 0x1FB00)  # with room for those newer than this Python
@@ -41,29 +42,42 @@ _SYLLABLES = range(0xAC00, 0xD7A4)
 _LEADS, _VOWELS, _TAILS = range(0x1100, 0x1113), range(0x1161, 0x1176), range(0x11A8, 0x11C3)
 
 
-def build_fold_table(texts: Iterable[str], max_bytes: int) -> FoldTable:
-    """A table for common Latin and the scripts in `texts`. Other scripts become separators."""
+def build_fold_table(
+    texts: Iterable[str], max_bytes: int, *, compact: bool = False, start: FoldTable | None = None
+) -> FoldTable:
+    """A table for common Latin, or less if `compact`, and the scripts in `texts`. Others become separators.
+
+    What the table `start` does not take for a separator stays as it is there.
+    """
     characters = set().union(*texts, " ")
     used = {_fold(character)[1] for character in characters} - _SHARED
     codes = [code for code in map(ord, characters) if code < _LAST_LETTERS] + [_EMOJI.start] * ("EMOJI" in used)
-    entries, scripts = _unicode((max(codes) | 0xFFFF) + 1)
-    wanted = np.isin(scripts, list(used))
     # What scripts share, such as accents, is kept on the pages that are common or needed anyway.
-    kept = wanted.any(axis=1)
-    kept[np.array(codes) // PAGE] = True
-    for first, last in _COMMON:
-        kept[first // PAGE : last // PAGE + 1] = True
-    rows = np.where(wanted | kept[:, None] & np.isin(scripts, list(_SHARED)), entries, SEPARATOR)
+    ranges = _LEAST if compact else _COMMON
+    kept = {code // PAGE for code in codes}.union(*(range(first // PAGE, last // PAGE + 1) for first, last in ranges))
+    rows = np.full(((max(codes) | 0xFFFF) // PAGE + 1, PAGE), SEPARATOR, np.int32)
+    for number in range(len(rows)) if used else kept:
+        page = _page(number)
+        if number in kept or any(script in used for _, script in page):
+            rows[number] = [entry if script in used or script in _SHARED else SEPARATOR for entry, script in page]
+    if start:
+        earlier = _expand(start)
+        rows = np.pad(rows, ((0, max(0, len(earlier) - len(rows))), (0, 0)))
+        np.copyto(rows[: len(earlier)], earlier, where=earlier != SEPARATOR)
     # The last page stands for all that follows it.
     rows = np.pad(rows[: np.flatnonzero(rows.any(axis=1))[-1] + 1], ((0, 1), (0, 0)))
     return FoldTable(*_share_blocks(rows), max_bytes)
 
 
 @cache
-def _unicode(reach: int) -> tuple[np.ndarray, np.ndarray]:
-    """The entry and the script of each code point below `reach`, as [page, PAGE]."""
-    entries, scripts = zip(*map(_fold, map(chr, range(reach))), strict=True)
-    return np.array(entries, np.int32).reshape(-1, PAGE), np.array(scripts).reshape(-1, PAGE)
+def _page(number: int) -> list[tuple[int, str]]:
+    return [_fold(chr(code)) for code in range(number * PAGE, (number + 1) * PAGE)]
+
+
+def _expand(table: FoldTable) -> np.ndarray:
+    pages = table.pages.array().astype(np.int32)
+    firsts = (pages >= RELATIVE) * np.arange(len(pages), dtype=np.int32) * PAGE << KIND_BITS
+    return table.blocks.array()[pages & ~RELATIVE] + firsts[:, None]
 
 
 def _share_blocks(rows: np.ndarray) -> tuple[Tensor, Tensor]:

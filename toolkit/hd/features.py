@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -25,8 +26,19 @@ class Bags:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def modulo(self, rows: int) -> Self:
-        return type(self)(self.values % np.int32(rows), self.starts)
+    def subset(self, sentences: np.ndarray) -> Self:
+        sizes = np.diff(self.starts)[sentences]
+        return type(self)(self.gather(sentences)[0], np.append(0, np.cumsum(sizes)))
+
+    def among(self, keys: np.ndarray) -> Self:
+        """Each feature as its place in the sorted `keys`. Those that are not there are left out."""
+        places = np.searchsorted(keys, self.values).clip(max=len(keys) - 1).astype(np.int32)
+        known = keys[places] == self.values
+        return type(self)(places[known], np.append(0, np.cumsum(known))[self.starts])
+
+    def sums(self, rows: np.ndarray) -> np.ndarray:
+        """For each sentence, the sum of the `rows` that its features number."""
+        return np.stack([rows[self.values[start:end]].sum(axis=0) for start, end in pairwise(self.starts.tolist())])
 
     def gather(self, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The features of `sentences`, end to end, and for each its sentence's place in `sentences`."""

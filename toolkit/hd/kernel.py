@@ -4,16 +4,16 @@ Only the compiler imports this. It serves `predict` and gives training its featu
 """
 
 from numba import cfunc
-from numba.types import CPointer, int8, int32, intp, uint8, uint32, uint64
+from numba.types import CPointer, float32, int8, int32, intp, uint8, uint16, uint32, uint64
 
 from bitintent.fold.kernel import cut, fold
 from bitintent.hd.encoder import Field
-from bitintent.hd.spec import BIGRAM_KEYS, MASK, PEAK, PRIME, TRIGRAM_KEYS
-from bitintent.hd.vectors import GROUP, add_rows
+from bitintent.hd.spec import BIGRAM_KEYS, MASK, MAX_WEIGHT, PEAK, PRIME, TRIGRAM_KEYS, WAYS, WEIGHT_BITS
+from bitintent.hd.vectors import GROUP, add_rows, find_way
 from bitintent.head import BLOCK
 from bitintent.head_kernel import answer
 from bitintent.machine.bindings import bind
-from bitintent.machine.intrinsics import BYTES, OPTIONS, Pointer, compiled, field, stack, table, view
+from bitintent.machine.intrinsics import BYTES, OPTIONS, Pointer, compiled, field, number, stack, table, view
 
 _LANES = 16
 
@@ -69,18 +69,29 @@ def _hash_features(image: Pointer, text: Pointer, size: int, hashes: Pointer) ->
 
 
 @compiled
-def _bundle(image: Pointer, hashes: Pointer, count: int, vector: Pointer) -> None:
-    """Sum the features' weighted ±1 rows, and scale the sums to int8."""
-    dim, rows = field(image, Field.DIM), field(image, Field.ROW_COUNT)
-    packed, row_weights = table(image, Field.ROWS, uint8), table(image, Field.WEIGHTS, uint8)
-    sums, weights = stack(dim, int32), stack(count, uint8)
-
-    # The remainder by two multiplications (Lemire, Kaser and Kurz 2019), exact for up to 2**16 rows.
-    reciprocal, total = (1 << 48) // rows + 1, 0
+def _look_up(image: Pointer, hashes: Pointer, count: int, weights: Pointer) -> tuple[int, int]:
+    """Replace `hashes` by the offsets of their rows, leaving out those with none. Gives their count and weight."""
+    slots, buckets = table(image, Field.SLOTS, uint16), field(image, Field.BUCKET_COUNT)
+    reciprocal, shift = uint64(uint32(field(image, Field.RECIPROCAL))), uint64(field(image, Field.SHIFT))
+    row_bytes, known, total = field(image, Field.DIM) >> 3, 0, 0
     for index in range(count):
-        row = intp(uint64(hashes[index] * reciprocal & (1 << 48) - 1) * uint64(rows) >> uint64(48))
-        hashes[index], weights[index] = row * (dim >> 3), row_weights[row]
-        total += weights[index]
+        quotient = uint32(uint64(hashes[index]) * reciprocal >> shift)
+        first = intp(uint32(hashes[index] - quotient * buckets)) * WAYS
+        way = intp(find_way(view(slots, first, uint16), uint16(hashes[index] << WEIGHT_BITS)))
+        row = first + way % WAYS
+        weight = slots[row] & MAX_WEIGHT * (way < WAYS)
+        hashes[known], weights[known] = row * row_bytes, weight
+        known += weight != 0
+        total += weight
+    return known, total
+
+
+@compiled
+def _bundle(image: Pointer, hashes: Pointer, features: int, vector: Pointer) -> float:
+    """Sum the features' weighted ±1 rows, and scale the sums to int8. Gives the length of what is unknown."""
+    dim, packed = field(image, Field.DIM), table(image, Field.ROWS, uint8)
+    sums, weights = stack(dim, int32), stack(features, uint8)
+    count, total = _look_up(image, hashes, features, weights)
 
     peak = int32(0)
     for block in range(0, dim, BLOCK):
@@ -97,6 +108,7 @@ def _bundle(image: Pointer, hashes: Pointer, count: int, vector: Pointer) -> Non
     for block in range(0, dim, BLOCK):
         for lane in range(block, block + BLOCK):
             vector[lane] = int32(sums[lane] * scale) >> 16
+    return float32(int32(features - count)) * number(image, Field.UNKNOWN) * float32(int32(scale)) * float32(2**-16)
 
 
 @compiled
@@ -104,8 +116,8 @@ def classify(image: Pointer, text: Pointer, size: int, scores: Pointer) -> tuple
     folding = table(image, Field.FOLD, uint8)
     size = cut(folding, size)
     hashes, vector = stack(3 * size + 2 * _LANES, uint32), stack(field(image, Field.DIM), int8)
-    _bundle(image, hashes, _hash_features(folding, text, size, hashes), vector)
-    return answer(table(image, Field.HEAD, uint8), vector, scores)
+    unknown = _bundle(image, hashes, _hash_features(folding, text, size, hashes), vector)
+    return answer(table(image, Field.HEAD, uint8), vector, unknown, scores)
 
 
 @cfunc(intp(BYTES, BYTES, intp, CPointer(uint32)), **OPTIONS)

@@ -1,4 +1,4 @@
-"""The kernel's inner loop."""
+"""The kernel's inner loops."""
 
 from typing import Any
 
@@ -7,13 +7,27 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from bitintent.hd.spec import MAX_WEIGHT
+from bitintent.hd.spec import MAX_WEIGHT, WAYS
 from bitintent.head import BLOCK
 from bitintent.machine.vectors import I8, I32, load_vector, shuffle, splat, store_vector
 
 GROUP = 255 // MAX_WEIGHT  # this many weights fit in a byte
 
 _BLOCK_BYTES = BLOCK // 8
+
+
+@intrinsic
+def find_way(_: Any, slots: Any, wanted: Any) -> Any:
+    """The first of a bucket's slots that equals `wanted` but for its weight, or WAYS."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        item = ir.IntType(16)
+        differences = builder.xor(load_vector(builder, arguments[0], item, WAYS), splat(builder, arguments[1], WAYS))
+        matches = builder.icmp_unsigned("<=", differences, splat(builder, item(MAX_WEIGHT), WAYS))
+        bits = builder.or_(builder.zext(builder.bitcast(matches, ir.IntType(WAYS)), I32), I32(1 << WAYS))
+        return builder.cttz(bits, ir.IntType(1)(1))
+
+    return types.uint32(slots, types.uint16), generate
 
 
 @intrinsic

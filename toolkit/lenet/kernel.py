@@ -5,7 +5,7 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
-from numba.types import int8, int32, intp, uint8, uint32
+from numba.types import float32, int8, int32, intp, uint8, uint32
 
 from bitintent.fold.kernel import cut
 from bitintent.head_kernel import answer
@@ -75,7 +75,7 @@ def classify(image: Pointer, text: Pointer, size: int, scores: Pointer) -> tuple
     for word in range(depth):
         for bit in range(WORD):
             vector[word * WORD + bit] = has_words * (1 - 2 * int32(inputs[word] >> bit & 1))
-    return answer(table(image, NetField.HEAD, uint8), vector, scores)
+    return answer(table(image, NetField.HEAD, uint8), vector, float32(0), scores)
 
 
 ENTRY_POINTS = bind(classify)

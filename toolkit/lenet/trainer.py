@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from bitintent.head import Calibration, Head
+from bitintent.head import THRESHOLD, Calibration, Head
 from bitintent.lenet.encoder import NetEncoder
 from bitintent.lenet.network import Batch, Network
 from bitintent.lenet.recipes import Recipe, choose_recipe
@@ -16,11 +16,11 @@ from bitintent.ngrams.encoder import Form, NgramEncoder
 from bitintent.options import Options
 from bitintent.predictor import to_utf8
 from bitintent.progress import Tick
-from bitintent.task import Task, balance
+from bitintent.task import Task, balance, endless_batches
 from bitintent.tokenizers import Tokenizer
 from bitintent.twin import train_with_twin
 
-_PRIOR = Calibration(top=2.0, margin=4.0, bias=-1.0)
+_PRIOR = Calibration(steepness=15.0, edge=0.15, margin=5.0, bias=0.0)
 _SETTLING = 1 << 19  # input values from which the batch norms take their statistics
 
 
@@ -54,7 +54,7 @@ class Trainer:
         encoder = NetEncoder(self.ngrams, self.recipe.shape, *network.tables())
         prototypes, intents = network.prototypes(), self.task.intents
         if self.recipe.binary:
-            head = Head(intents, Tensor.of(np.sign(prototypes).astype(np.int8)), encoder.dim**0.5, _PRIOR, 0.0)
+            head = Head(intents, Tensor.of(np.sign(prototypes).astype(np.int8)), encoder.dim**0.5, _PRIOR, THRESHOLD)
         else:
             head = Head.of(intents, prototypes, _PRIOR)
         return model_class(self._options.model)(encoder, head, {"preset": self._options.preset})
@@ -62,7 +62,6 @@ class Trainer:
     def _batches(self, sentences: np.ndarray) -> Iterator[Batch]:
         """Endless batches in which every intent is as common as the largest, and no sentence comes twice alike."""
         recipe, random = self.recipe, np.random.default_rng(self._options.seed)
-        balanced, order = sentences[balance(self.task.labels[sentences])], sentences[:0]
         pool = [token for index in sentences for token in self._tokens[index]] or [b""]
 
         def vary(tokens: list[bytes]) -> bytes:
@@ -74,10 +73,7 @@ class Trainer:
             added = random.integers(len(pool), size=random.binomial(len(tokens), recipe.word_mixing))
             return b" ".join([*(kept or tokens), *(pool[index] for index in added)])
 
-        while True:
-            while len(order) < recipe.batch:
-                order = np.append(order, random.permutation(balanced))
-            batch, order = order[: recipe.batch], order[recipe.batch :]
+        for batch in endless_batches(sentences[balance(self.task.labels[sentences])], recipe.batch, random):
             vectors, _ = self.ngrams.bundle([vary(self._tokens[index]) for index in batch], self._form)
             if recipe.flips:
                 vectors *= np.where(

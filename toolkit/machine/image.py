@@ -14,5 +14,5 @@ def build_image(*fields: int | float | bytes) -> bytes:
             struct.pack_into("i", image, 4 * index, len(image))
             image += field
         else:
-            struct.pack_into("f" if isinstance(field, float) else "i", image, 4 * index, field)
+            struct.pack_into("f" if isinstance(field, float) else "I", image, 4 * index, field)
     return bytes(image)

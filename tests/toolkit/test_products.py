@@ -1,0 +1,167 @@
+"""Other products' files."""
+
+import json
+from collections import Counter
+
+import pytest
+
+import bitintent
+from bitintent import BitintentError, DataFile
+from bitintent.examples import read_examples
+from tests.support import cli, public_data
+from tests.toolkit.test_tables import zipped
+
+RASA = """\
+version: "3.1"
+nlu:
+- intent: yes
+  examples: |
+    - fly to [Paris](city) or [NYC]{"entity": "city", "value": "New York"}
+    - a [ticket][{"entity": "a"}, {"entity": "b"}] # 2: [sic]
+- synonym: New York
+  examples: |
+    - NYC
+- intent: faq/007
+  metadata: {sentiment: neutral}
+  examples:
+  - text: |
+      who are you
+    metadata: {a: b}
+stories:
+- story: one
+  steps:
+  - intent: yes
+"""
+MARKDOWN = """\
+<!-- ## intent:old
+- gone -->
+## intent:yes
+- fly to [Paris](city:paris) or [NYC]{"entity": "city"} <!-- a note -->
+* a [ticket](thing) # 2: [sic]
+
+## lookup:city
+cities.txt
+## intent: faq/007
++ who are you
+"""
+SNIPS = """\
+type: entity
+name: city
+values:
+- [NYC, big apple]
+---
+type: intent
+name: yes
+slots:
+- {name: other, entity: city}
+utterances:
+- fly to [to:city](Paris) or [other]
+"""
+EXPECTED = [("fly to Paris or NYC", "yes"), ("a ticket # 2: [sic]", "yes"), ("who are you", "faq/007")]
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "count"), [("a.yml", RASA, 3), ("a", RASA, 3), ("a.md", MARKDOWN, 3), ("a.yaml", SNIPS, 1)]
+)
+def test_markup_becomes_plain_text(tmp_path, name, content, count):
+    assert read_examples(write(tmp_path, {name: content.replace("\n", "\r\n")}) / name) == EXPECTED[:count]
+
+
+def test_a_rasa_project_gives_its_training_data_alone(tmp_path):
+    files = {
+        "domain.yml": "intents: [yes]",
+        "data/nlu.yml": RASA,
+        "data/a.txt": "x",
+        "tests/nlu.yml": RASA,
+        "README.md": "#",
+    }
+    assert read_examples(write(tmp_path, files)) == EXPECTED
+
+
+def test_a_text_file_for_each_intent(tmp_path):
+    files = {"in/cafe\u0301.txt": "a, b\n\nc", "in/v1.2.txt": "d", "in/README.txt": "no", "in/.hidden.txt": "no"}
+    expected = [("a, b", "café"), ("c", "café"), ("d", "v1.2")]
+    assert (
+        read_examples(write(tmp_path, files))
+        == read_examples(write(tmp_path, {"a.zip": zipped(files)}) / "a.zip")
+        == expected
+    )
+
+
+def test_a_dialogflow_agents_languages_and_fallback_are_reported(tmp_path):
+    def phrases(*pieces, **more):
+        return json.dumps([{"data": [{"text": piece} for piece in pieces], **more}])
+
+    files = {
+        "agent.json": '{"language": "en"}',
+        "intents/a_b.json": '{"name": "a/b"}',
+        "intents/a_b_usersays_en.json": phrases("on ", "@sys.date:when", isTemplate=True),
+        "intents/a_b_usersays_pt-br.json": phrases("olá ", "você"),
+        "intents/no.json": '{"name": "no", "fallbackIntent": true}',
+        "intents/no_usersays_en.json": phrases("blah"),
+    }
+    path = write(tmp_path, {"agent.zip": zipped({f"bot/{name}": text for name, text in files.items()})}) / "agent.zip"
+    done = cli("check", path, "--json")
+    assert json.loads(done.stdout)["examples"] == 2
+    assert "en (1), pt-br (1)" in done.stderr and "fallback" in done.stderr
+    with pytest.warns(UserWarning, match="fallback"):
+        assert [read_examples(DataFile(path, language=code)) for code in ("en", "pt")] == [
+            [("on date", "a/b")],
+            [("olá você", "a/b")],
+        ]
+
+
+def test_several_fasttext_labels_are_never_resolved_silently(tmp_path):
+    path = write(tmp_path, {"a.txt": "__label__x hi\nbye __label__y __label__z\n"}) / "a.txt"
+    with pytest.raises(BitintentError, match=r"line 2 has 2 labels.*--first-label"):
+        read_examples(path)
+    assert read_examples(DataFile(path, first_label=True)) == [("hi", "x"), ("bye", "y")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("nlu:\n- intent: a\n  examples: |\n    - hi\n    there\n", "line 5: an example must begin with a dash"),
+        ("nlu:\n- intent: a\n  examples: >\n    - hi\n    - there\n", "run together"),
+        ("nlu:\n- intent: a\n  examples:\n  - note: hi\n", "line 4: this example has no text"),
+        ("nlu:\n- intent: a\n\texamples: b", "line 3: not valid YAML"),
+        ("nlu: !!python/object/apply:os.getcwd []", "no examples"),
+    ],
+)
+def test_a_fault_in_yaml_is_named(tmp_path, content, message):
+    with pytest.raises(BitintentError, match=message):
+        read_examples(write(tmp_path, {"a.yml": content}) / "a.yml")
+
+
+@pytest.mark.filterwarnings("ignore:.*several languages")
+def test_every_sample_has_its_known_counts():
+    folder = public_data("formats")
+    for name, expected in json.loads((folder / "expected.json").read_bytes()).items():
+        files = list((folder / name).iterdir())
+        examples = read_examples(DataFile(files[0] if len(files) == 1 else folder / name, first_label=True))
+        counts = Counter(intent for _, intent in examples)
+        assert (len(counts), len(examples)) == (expected["intents"], expected["examples"]), name
+        assert counts == expected.get("per_intent", counts), name
+        assert not [text for text, _ in examples if "](" in text or "]{" in text], name
+
+
+def test_check_finds_what_spoils_a_model():
+    rows = [("Hi there", "greet"), ("hi, there!", "greet"), ("hi there", "Greet"), ("?", "x"), ("a" * 5000, "x")]
+    report = bitintent.check(rows + [(f"word {number}", "full") for number in range(5)], test=["WORD 1", "new"])
+    assert (report.intents, report.examples) == (4, 10)
+    assert {finding.kind: finding.count for finding in report.findings} == {
+        "duplicates": 1,
+        "conflicts": 1,
+        "similar_labels": 1,
+        "thin_intents": 3,
+        "too_long": 1,
+        "no_words": 1,
+        "overlap": 1,
+    }

@@ -1,0 +1,74 @@
+import os
+import shutil
+import socket
+
+import numpy as np
+import pytest
+
+import bitintent
+from bitintent.hd.space import blend
+from bitintent.hd.table import Table
+from bitintent.hub import fetch
+from bitintent.options import TEACHER
+from bitintent.task import spell_out
+from tests.support import HOME_TEST, HOME_TRAIN, cli, need_pretrained, public_data, refusal
+
+
+@pytest.fixture(scope="module")
+def teacher_folder(tmp_path_factory):
+    need_pretrained(TEACHER, "onnx/model_quantized.onnx")
+    folder = tmp_path_factory.mktemp("teacher")
+    for name in ("onnx/model_quantized.onnx", "tokenizer.json"):
+        shutil.copy(fetch(TEACHER, name, cure=""), folder)
+    return folder
+
+
+def test_a_teacher_by_name_or_folder_gives_one_model(train, home, teacher_folder):
+    named, local = bitintent.train(HOME_TRAIN), bitintent.train(HOME_TRAIN, teacher=teacher_folder)
+    assert named.encoder == local.encoder != home.encoder
+    assert named.training["teacher_share"] > 0.5
+    assert bitintent.evaluate(named, HOME_TEST).accuracy >= 0.95
+
+
+def test_offline_the_cure_is_named(train, tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        offline = {
+            "HF_HOME": str(tmp_path),
+            "HF_HUB_CACHE": str(tmp_path),
+            "HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}",
+        }
+        line = refusal("train", HOME_TRAIN, "-o", tmp_path / "home.bit", env=os.environ | offline, timeout=20)
+    assert "--teacher none" in line
+    assert "has no onnx" in refusal("train", HOME_TRAIN, "-o", tmp_path / "home.bit", "--teacher", tmp_path)
+
+
+def test_a_teacher_that_knows_nothing_gets_no_share():
+    random, labels = np.random.default_rng(0), np.arange(200) % 10
+    informed = (np.eye(10, 32)[labels] + 0.2 * random.standard_normal((200, 32))).astype("f4")
+    noise = random.standard_normal((200, 32)).astype("f4")
+    assert (blend(noise, informed, labels)[1], blend(informed, noise, labels)[1]) == (0, 1)
+
+
+def test_names_count_as_examples_unless_they_say_nothing():
+    names = [
+        "lights_on",
+        "HomeAutomation.TurnOff",
+        "getHTTPStatus",
+        "電気",
+        "intent_17",
+        "B2",
+        "None",
+        "faq_1",
+        "faq_2",
+    ]
+    assert list(spell_out(names).values()) == ["lights on", "home automation turn off", "get http status", "電気"]
+
+
+@pytest.mark.slow
+def test_a_base_table_is_built_from_any_corpus(train, teacher_folder, tmp_path):
+    corpus, table = public_data("unlabelled/nq_open.txt.gz"), tmp_path / "own.table"
+    cli("build-base", corpus, "--teacher", teacher_folder, "--features", 5000, "--exclude", HOME_TEST, "-o", table)
+    assert len(Table.load(table).keys) == 5000
+    assert bitintent.evaluate(bitintent.teach(HOME_TRAIN, base=table), HOME_TEST).accuracy > 0.7
+    assert "not a model" in refusal("inspect", table)

@@ -1,0 +1,78 @@
+import copy
+
+import numpy as np
+import pytest
+
+import bitintent
+from bitintent import BitintentError
+from bitintent.examples import read_examples
+from bitintent.hd.budget import parse_size
+from tests.support import HOME_TEST, HOME_TRAIN, MIXED, cli, python, refusal
+
+LESSON = [
+    (text, "order_food")
+    for text in ("order a pizza", "get me some sushi delivered", "I want a takeaway", "order dinner")
+]
+
+
+def test_a_first_model_needs_no_tensorflow_and_no_teacher(tmp_path):
+    code = (
+        "import sys; sys.modules.update(dict.fromkeys(['tensorflow', 'onnxruntime', 'huggingface_hub', 'sklearn']))\n"
+        "from bitintent.cli import main; main()"
+    )
+    assert "held-back" in python(code, "teach", HOME_TRAIN, "-o", tmp_path / "home.bit").stdout
+    model = bitintent.load(tmp_path / "home.bit")
+    assert bitintent.evaluate(model, HOME_TEST).accuracy > 0.85
+    assert model.predict("qwzzkx plrt").intent is None
+
+
+def test_a_new_intent_follows_the_old_ones_and_leaves_them_be(home, home_bit):
+    taught = bitintent.teach(LESSON, home)
+    assert taught.intents == (*home.intents, "order_food")
+    assert taught.predict("order me a burger").intent == "order_food"
+    assert bitintent.evaluate(taught, HOME_TEST).accuracy == bitintent.evaluate(home, HOME_TEST).accuracy
+    assert home.to_bytes() == home_bit.read_bytes()
+
+
+def test_an_example_corrects_an_intent_in_place(home):
+    model, text = copy.copy(home), "make it breezy and cool"
+    assert model.predict(text).intent != "play_music"
+    assert model.teach([(text, "play_music")]) is model
+    assert model.predict(text).intent == "play_music"
+    assert bitintent.evaluate(model, HOME_TEST).accuracy >= 0.9
+
+
+def test_a_script_that_the_model_never_saw_can_be_taught(home):
+    model = bitintent.teach(MIXED[:2], home).teach(MIXED[3:5])
+    assert [model.predict(text).intent for text in ("電気をつけて", "👍", "fan on")] == ["zebra", "10", "fan_on"]
+
+
+def test_the_command_teaches_a_file_in_place(home, home_tflite, tmp_path):
+    home.save(path := tmp_path / "home.bit")
+    (tmp_path / "new.csv").write_text("text,label\n" + "".join(f"{text},{intent}\n" for text, intent in LESSON))
+    cli("teach", tmp_path / "new.csv", "--from", path, "-o", path)
+    assert path.read_bytes() == bitintent.teach(LESSON, home).to_bytes()
+    assert "cannot be taught" in refusal("teach", tmp_path / "new.csv", "--from", home_tflite, "-o", path)
+
+
+@pytest.mark.parametrize("size", ["12KB", "64 kb", 128_000, "0.25MiB"])
+def test_a_size_is_met_and_nearly_filled(size):
+    model = bitintent.teach(HOME_TRAIN, max_size=size)
+    assert parse_size(size) - 1200 < len(model.to_bytes()) <= parse_size(size)
+    assert bitintent.evaluate(model, HOME_TEST).accuracy > 0.7
+
+
+def test_too_small_a_size_names_one_that_works():
+    with pytest.raises(BitintentError, match=r"the smallest is \d+KB") as caught:
+        bitintent.teach(HOME_TRAIN, max_size="1KB")
+    assert bitintent.teach(HOME_TRAIN, max_size=str(caught.value).split()[-1]).predict("").intent is None
+    with pytest.raises(BitintentError, match="not a size"):
+        bitintent.teach(HOME_TRAIN, max_size="big")
+
+
+def test_one_example_an_intent_is_enough(train):
+    examples = list({intent: (text, intent) for text, intent in reversed(read_examples(HOME_TRAIN))}.values())
+    for model in (train(examples), bitintent.teach(examples)):
+        result = bitintent.evaluate(model, HOME_TEST)
+        assert result.accuracy > 0.75 and result.rejection.in_scope_accuracy > 0.6
+        assert np.isfinite(model.head.calibration).all()

@@ -1,0 +1,24 @@
+"""Reads the files in which users keep their sentences. `bitintent.examples` is the way in."""
+
+import os
+from dataclasses import KW_ONLY, dataclass
+
+
+@dataclass(frozen=True)
+class DataFile:
+    """A path, with what a reader cannot tell by itself. It goes wherever a data file's path does."""
+
+    path: str | os.PathLike[str]
+    _: KW_ONLY
+    text_column: str | int | None = None  # a name, or a number from 1
+    label_column: str | int | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    language: str | None = None
+    first_label: bool = False
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.path)
+
+    def __str__(self) -> str:
+        return os.fspath(self.path)

@@ -1,0 +1,86 @@
+"""Finds a table's columns of sentences and intents, whichever format it came in."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from bitintent.data.source import Reading, Row
+from bitintent.errors import BitintentError
+
+HEADER_LINES = 30  # a spreadsheet may have a title above its header
+# The second names count only where none of the first is there.
+_TEXT = ("text sentence utterance phrase query", "example question message input trainingphrase usersays")
+_LABEL = ("label intent category", "intentname intentlabel labeltext class tag target")
+
+Record = tuple[str, Sequence[str]]  # a place and its cells
+
+
+class Columns(NamedTuple):
+    text: int
+    label: int | None
+    header: list[str]  # empty where the columns were given by number
+
+
+def find_columns(place: str, cells: Sequence[str], reading: Reading) -> Columns | None:
+    """The columns, if `cells` is a header that has those which are needed."""
+    names, options = list(map(_plain, cells)), reading.options
+    wanted = [("text", options.text_column, _TEXT), ("label", options.label_column, _LABEL)]
+    found = [_candidates(names, given, usual) for _, given, usual in wanted]
+    if options.text_column:
+        found[1] = [index for index in found[1] if index not in found[0]]
+    if not found[0] or (reading.labelled and not found[1]):
+        return None
+    for (role, _, _), indices in zip(wanted[: 1 + reading.labelled], found, strict=False):
+        if len(indices) > 1:
+            both = " and ".join(f"{cells[index].strip()!r} ({index + 1})" for index in indices)
+            raise BitintentError(f"{place}: the columns {both} could each be the {role}. Choose with --{role}-column")
+    if found[0] == found[1]:
+        raise BitintentError(f"{place}: the text and the label cannot be the same column")
+    chosen = [index for indices in found for index in indices[:1]]
+    by_number = all(
+        str(given).isdecimal() and _plain(str(given)) not in names for _, given, _ in wanted[: 1 + reading.labelled]
+    )
+    is_header = not by_number or any(
+        _candidates([names[index]], None, usual) for index in chosen for usual in (_TEXT, _LABEL)
+    )
+    return Columns(found[0][0], found[1][0] if reading.labelled else None, names if is_header else [])
+
+
+def table_rows(records: Iterable[Record], columns: Columns) -> Iterator[Row]:
+    for place, cells in records:
+        text, label = (cells[index] if index is not None and index < len(cells) else "" for index in columns[:2])
+        # Files that were joined end to end repeat their header, and a Markdown table rules a line under it.
+        is_header = (
+            bool(columns.header)
+            and _plain(text) == columns.header[columns.text]
+            and list(map(_plain, cells)) == columns.header
+        )
+        if not is_header and not (_is_rule(text) and _is_rule(label)):
+            yield Row(place, text, label)
+
+
+def no_header(name: str, first: Sequence[str], reading: Reading) -> BitintentError:
+    given = [repr(column) for column in (reading.options.text_column, reading.options.label_column) if column]
+    return BitintentError(
+        f"{name} has no header that names {' and '.join(given) or 'a text and a label column'}: it begins "
+        f"{list(first)!r:.100}. Give --text-column and --label-column, as names or as numbers"
+    )
+
+
+def _candidates(names: list[str], given: str | int | None, usual: tuple[str, ...]) -> list[int]:
+    if given:
+        named = [index for index, name in enumerate(names) if name == _plain(str(given))]
+        return named or [index for index in range(len(names)) if str(index + 1) == str(given)]
+    singulars = [re.sub("ies$", "y", name) if name.endswith("ies") else name.removesuffix("s") for name in names]
+    tiers = (
+        [index for index, name in enumerate(names) if {name, singulars[index]} & set(tier.split())] for tier in usual
+    )
+    return next(filter(None, tiers), [])
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, name[:100].casefold()))
+
+
+def _is_rule(cell: str) -> bool:
+    return cell.startswith(("---", ":--")) and not cell.strip("-: ")

@@ -1,0 +1,50 @@
+"""Formats of marked lines: Rasa's Markdown, and fastText's."""
+
+import re
+from collections.abc import Iterator
+
+from bitintent.data.source import Row, Source
+from bitintent.errors import BitintentError
+
+RASA_SECTION = re.compile(r"^ {0,8}## *intent *:(.*)", re.MULTILINE)
+FASTTEXT_PREFIX = "__label__"
+# [text](entity), [text]{"entity": ...} and [text][{"entity": ...}, ...]
+_ENTITY = re.compile(r"\[([^\[\]]+)\](?:\([^()]+\)|\{[^{}]+\}|\[\s*\{[^\[\]]*\])")
+
+
+def without_entities(text: str) -> str:
+    return _ENTITY.sub(r"\1", text)
+
+
+def read_markdown(source: Source) -> Iterator[Row]:
+    source.reading.note("Rasa Markdown", source)
+    intent, in_comment = None, False
+    for place, whole in source.lines():
+        line = ""
+        for piece in re.split("(<!--|-->)", whole):
+            if piece == ("-->" if in_comment else "<!--"):
+                in_comment = not in_comment
+            elif not in_comment:
+                line += piece
+        if line.startswith("##"):  # the other sections are synonyms, regexes and lookups
+            intent = section[1] if (section := RASA_SECTION.match(line)) else None
+        elif intent is not None and line.strip() and not line.startswith("#"):
+            if not line.lstrip().startswith(("-", "*", "+")):
+                raise BitintentError(f"{place}: an example must begin with a dash")
+            yield Row(place, without_entities(line.lstrip()[1:]), intent)
+
+
+def read_fasttext(source: Source) -> Iterator[Row]:
+    """Any word of a line that begins with the prefix is a label."""
+    reading = source.reading
+    reading.note("fastText lines", source)
+    for place, line in source.lines():
+        words = line.lstrip("\ufeff").split()
+        labels = list(
+            dict.fromkeys(word.removeprefix(FASTTEXT_PREFIX) for word in words if word.startswith(FASTTEXT_PREFIX))
+        )
+        if len(labels) > 1 and reading.labelled and not reading.options.first_label:
+            raise BitintentError(
+                f"{place} has {len(labels)} labels, and a model gives one. To take the first, give --first-label"
+            )
+        yield Row(place, " ".join(word for word in words if not word.startswith(FASTTEXT_PREFIX)), "".join(labels[:1]))

@@ -1,0 +1,68 @@
+"""Spends a file size on rows."""
+
+import json
+import re
+from typing import NamedTuple
+
+from bitintent.errors import BitintentError
+from bitintent.fold.building import build_fold_table
+from bitintent.fold.table import FoldTable
+from bitintent.hd.spec import MAX_BUCKETS, WAYS
+from bitintent.head import BLOCK, MAX_DIM
+from bitintent.options import Options
+from bitintent.task import Task
+
+DEFAULT_SIZE = 1_000_000
+_SETTINGS = 900  # bytes of a file's header, besides the intents' names
+_MIN_BUCKETS = 16
+# Rows of 128 bits are quicker, and twice as many fit. They lose only with many intents and room to spare.
+_WIDE_INTENTS, _WIDE_BUCKETS = 100, 1500
+_ENOUGH_BUCKETS, _ENOUGH_PER_INTENT = 2500, 100  # a task with few intents gains nothing from more
+_SMALL = 50_000
+_UNITS = {"": 1, "k": 10**3, "m": 10**6, "ki": 1 << 10, "mi": 1 << 20}
+
+
+class Budget(NamedTuple):
+    fold: FoldTable
+    dim: int
+    buckets: int
+
+
+def plan(task: Task, options: Options) -> Budget:
+    if options.dim and (options.dim % BLOCK or options.dim > MAX_DIM):
+        raise BitintentError(f"an hd model's dim must be a multiple of {BLOCK} up to {MAX_DIM}, not {options.dim}")
+    size = DEFAULT_SIZE if options.max_size is None else parse_size(options.max_size)
+    fold = build_fold_table(task.texts, task.max_bytes, compact=size < _SMALL)
+    names = json.dumps(json.dumps(task.intents, ensure_ascii=False), ensure_ascii=False)  # as the header holds them
+
+    def cost(dim: int, buckets: int) -> int:
+        return (
+            _SETTINGS
+            + len(names.encode())
+            + fold.size_bytes
+            + len(task.intents) * dim
+            + buckets * WAYS * (dim // 8 + 2)
+        )
+
+    def affordable(dim: int) -> int:
+        return (size - cost(dim, 0)) // (cost(dim, 1) - cost(dim, 0))
+
+    is_wide = len(task.intents) > _WIDE_INTENTS and (options.max_size is None or affordable(256) >= _WIDE_BUCKETS)
+    dim = options.dim or (256 if is_wide else 128)
+    if options.max_size is None:
+        enough = _ENOUGH_BUCKETS + max(_ENOUGH_PER_INTENT * len(task.intents), len(task.texts))
+        # With thousands of intents the prototypes alone pass the default size, and the rows must not starve.
+        return Budget(fold, dim, min(enough, max(affordable(dim), _ENOUGH_BUCKETS * 128 // dim)))
+    if affordable(dim) < _MIN_BUCKETS:
+        least = -(-cost(dim, _MIN_BUCKETS) // 1000)
+        raise BitintentError(
+            f"no model of these {len(task.intents)} intents fits in {size} bytes: the smallest is {least}KB"
+        )
+    return Budget(fold, dim, min(affordable(dim), MAX_BUCKETS))
+
+
+def parse_size(size: int | str) -> int:
+    match = re.fullmatch(r"(\d{1,12}(?:\.\d+)?) *(|[km]i?)b?", str(size).strip().lower())
+    if not match:
+        raise BitintentError(f"{size!r} is not a size: write one like 256KB or 1.5MB")
+    return int(float(match[1]) * _UNITS[match[2]])

@@ -1,0 +1,66 @@
+"""An `hd` model while its rows are still floats. `train` refines one, and `teach` takes it as it starts."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bitintent.errors import BitintentError
+from bitintent.hd import slots, space
+from bitintent.hd.binarizing import GAIN, binarize, weigh
+from bitintent.hd.budget import Budget
+from bitintent.hd.encoder import HdEncoder
+from bitintent.hd.features import Bags
+from bitintent.hd.model import HdModel
+from bitintent.hd.spec import WAYS
+from bitintent.hd.table import Table
+from bitintent.head import Calibration, Head
+from bitintent.modelfile import Tensor
+from bitintent.scoring import unit
+from bitintent.task import OUTSIDE, Task
+
+PRIOR = Calibration(steepness=40.0, edge=0.32, margin=24.0, bias=-0.3)
+_COMMON = 0.3  # of the task's shared direction, added to every prototype: what lacks it is off the topic
+_UNKNOWN = 0.02  # an unknown feature's length, where a sentence's is about 1
+
+
+class Draft:
+    def __init__(
+        self, base: Table, budget: Budget, hashes: Bags, labels: np.ndarray, seed: int, taught: np.ndarray | None = None
+    ) -> None:
+        """`hashes`, `labels` and the teacher's vectors are those of the sentences to learn."""
+        self._budget, self.hashes, self.labels, self._inside = budget, hashes, labels, labels != OUTSIDE
+        table, self.is_new = base.for_task(hashes, seed)
+        vectors, inside, self.trust = unit(hashes.among(table.keys).sums(table.rows)), self._inside, 0.0
+        if taught is not None:
+            vectors[inside], self.trust = space.blend(taught[inside], vectors[inside], labels[inside])
+        matrix = space.projection(vectors[inside], labels[inside], budget.dim, seed)
+        self.table, self.targets = replace(table, rows=table.rows @ matrix), unit(vectors @ matrix)
+        self.prototypes = space.discriminants(self.targets[inside], labels[inside])
+
+    def prune(self) -> None:
+        """Keep the features that the budget has rows for."""
+        table = self.table
+        self._buckets = min(self._budget.buckets, len(table.keys) // 4 + 1) - 1 | 1
+        kept, self._places = slots.assign(table.keys, table.worth(), self._buckets)
+        self.table, self.is_new = Table(table.keys[kept], table.rows[kept], table.frequencies[kept]), self.is_new[kept]
+
+    def binarize(self) -> None:
+        self.table = replace(self.table, rows=binarize(self.table.rows, self.prototypes))
+
+    def as_model(self, intents: tuple[str, ...], training: dict[str, object]) -> HdModel:
+        """Follows `prune` and `binarize`."""
+        (weights, step), count = weigh(self.table.rows), self._buckets * WAYS
+        entries, rows = np.zeros(count, np.uint16), np.zeros((count, self._budget.dim // 8), np.uint8)
+        entries[self._places] = slots.locate(self.table.keys, self._buckets)[1] | weights.astype(np.uint16)
+        rows[self._places] = slots.pack_rows(self.table.rows)
+        unknown = round(min(GAIN * _UNKNOWN / step, 1000), 2)
+        encoder = HdEncoder(self._budget.fold, Tensor.of(entries.reshape(-1, WAYS)), Tensor.of(rows), unknown)
+        directions = unit(self.prototypes) + _COMMON * unit(self.targets[self._inside].mean(axis=0))
+        return HdModel(encoder, Head.of(intents, directions, PRIOR), training)
+
+
+def check_learnable(task: Task, hashes: Bags) -> None:
+    labels, sizes = task.labels[: task.examples], np.diff(hashes.starts)[: task.examples]
+    features = np.bincount(labels - OUTSIDE, sizes)[1:]
+    if not features.all():
+        raise BitintentError(f"no example of the intent {task.intents[features.argmin()]!r} has a word or an emoji")

@@ -1,0 +1,53 @@
+"""Tunes a draft's rows and prototypes to its task."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bitintent.hd.draft import Draft
+from bitintent.hd.features import Bags
+from bitintent.hd.network import Lesson, Network, Schedule
+from bitintent.progress import Tick
+from bitintent.task import Task
+
+_NEW_RATE = 4.0  # a row that the base table lacks has everything to learn
+_PRUNE_AT, _BINARIZE_AT = 0.33, 0.9
+_OWN_IMITATION = 0.3  # with no teacher the targets are the base table's own vectors, which only hold it steady
+
+
+def choose_schedule(task: Task) -> Schedule:
+    count, intents = len(task.texts), len(task.intents)
+    batch, plenty = min(128, max(32, count // 8)), np.log10(count / intents)
+    return Schedule(
+        steps=max(300, 10 * count // batch),
+        batch=batch,
+        row_rate=float(np.interp(plenty, [1, 2], [0.001, 0.002])),
+        dropout=float(np.interp(plenty, [1, 2], [0.5, 0.4])),
+        imitation=3.0,
+        cosine_scale=max(6.0, 3.5 * float(np.log(intents))),
+    )
+
+
+def tune(draft: Draft, schedule: Schedule, seed: int, tick: Tick) -> None:
+    """Three stretches: with every feature, with those that the budget has rows for, and with binary rows."""
+    schedule = replace(schedule, imitation=schedule.imitation * (_OWN_IMITATION + (1 - _OWN_IMITATION) * draft.trust))
+    # The network holds only the rows that the task's sentences touch.
+    keys = np.intersect1d(draft.table.keys, draft.hashes.values)
+    places = np.searchsorted(draft.table.keys, keys)
+    network, bags = Network(draft.table.rows[places], draft.prototypes, schedule, seed), draft.hashes.among(keys)
+    network.rates.assign(np.where(draft.is_new[places], _NEW_RATE, 1).astype(np.float32))
+
+    def stretch(start: float, end: float, binary: bool = False) -> None:
+        _, there, here = np.intersect1d(draft.table.keys, keys, assume_unique=True, return_indices=True)
+        latent, kept = network.rows.numpy(), bags.among(here)
+        latent[here] = draft.table.rows[there]
+        network.rows.assign(latent)
+        lesson = Lesson(Bags(here[kept.values], kept.starts), draft.targets, draft.labels)
+        network.fit(lesson, range(int(start * schedule.steps), int(end * schedule.steps)), tick, binary)
+        draft.table.rows[there], draft.prototypes = network.rows.numpy()[here], np.asarray(network.prototypes)
+
+    stretch(0, _PRUNE_AT)
+    draft.prune()
+    stretch(_PRUNE_AT, _BINARIZE_AT)
+    draft.binarize()
+    stretch(_BINARIZE_AT, 1, binary=True)
