@@ -47,9 +47,9 @@ def download(name: str, output: str) -> None:
 @click.option("--dask", metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is here.")
 @json_option
 def reproduce(table: str, as_json: bool, **options: Any) -> None:
-    """Rerun a paper's table, and print its figures beside ours.
+    """Rerun one of our tables, or a paper's with its figures beside ours.
 
-    TABLE is 9, 10, 11, 12, lenet or encoding.
+    TABLE is accuracy, rejection, sizes or teaching, for the hd model; or 9, 10, 11, 12, lenet or encoding.
     """
     from bitintent import display
 

@@ -12,6 +12,7 @@ from bitintent.files import StrPath
 NOT_RUN = "not run"
 TABLES = {
     **dict.fromkeys(("9", "10", "11", "12"), "classifier_tables"),
+    **dict.fromkeys(("accuracy", "rejection", "sizes", "teaching"), "hd_tables"),
     "lenet": "lenet_table",
     "encoding": "encoding_table",
 }

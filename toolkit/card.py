@@ -31,6 +31,7 @@ class Export(NamedTuple):
         """An export of `model` in the format `form`, whose input is as `given` says."""
         card = model.describe() | {"format": form, "input": given}
         del card["intents"], card["size_bytes"]
+        card["layers"] = [layer for layer in card["layers"] if layer["name"] != "centres"]
         return cls(flatbuffer, model.intents, card, {TENSORS_FILE: pack({}, tensors)} if tensors else {})
 
     def tensors(self) -> dict[str, Tensor]:

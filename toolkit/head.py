@@ -38,11 +38,13 @@ class Head:
     norm: float  # the length that the prototypes had before rounding
     calibration: Calibration
     threshold: float
+    centres: Tensor | None = None  # int8 [intent, dim]: 256 times the mean of its sentences' directions, for teaching
 
     def __post_init__(self) -> None:
         check_intents(self.intents)
         expect(self.prototypes.fits("int8", len(self.intents), None), "it lacks an int8 prototype for each intent")
         expect(self.dim % BLOCK == 0 and self.dim <= MAX_DIM, f"its prototypes have {self.dim} dimensions")
+        expect(not self.centres or self.centres.fits("int8", *self.prototypes.shape), "its centres are misshapen")
         expect(1 <= self.norm < 1e6, "its prototypes' length is out of range")
         expect(all(abs(value) < 1e6 for value in self.calibration), "its calibration is out of range")
         expect(0 <= self.threshold <= 1, "its threshold is not from 0 to 1")
@@ -63,6 +65,9 @@ class Head:
         numbers = map(float, (self.norm, *self.calibration, self.threshold))
         return build_image(self.dim, len(self.intents), unsigned, *numbers)
 
+    def tensors(self) -> dict[str, Tensor]:
+        return {"prototypes": self.prototypes} | ({"centres": self.centres} if self.centres else {})
+
     def settings(self) -> dict[str, Any]:
         return {
             "intents": self.intents,
@@ -74,7 +79,8 @@ class Head:
     @classmethod
     def restore(cls, settings: dict[str, Any], tensors: dict[str, Tensor]) -> Self:
         intents, calibration = tuple(settings["intents"]), Calibration(**settings["calibration"])
-        return cls(intents, tensors["prototypes"], settings["prototype_norm"], calibration, settings["threshold"])
+        numbers = (settings["prototype_norm"], calibration, settings["threshold"])
+        return cls(intents, tensors["prototypes"], *numbers, tensors.get("centres"))
 
 
 def check_intents(intents: tuple[str, ...]) -> None:

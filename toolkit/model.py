@@ -78,7 +78,7 @@ class Model(Predictor, Generic[E]):
         return pack(*self._parts())
 
     def describe(self) -> dict[str, Any]:
-        layers = [*self.encoder.layers(), Layer.of("prototypes", self.head.prototypes)]
+        layers = [*self.encoder.layers(), *(Layer.of(*pair) for pair in self.head.tensors().items())]
         return self._parts()[0] | {
             "format": "bit",
             "format_version": FORMAT_VERSION,
@@ -97,4 +97,4 @@ class Model(Predictor, Generic[E]):
     def _parts(self) -> Parts:
         settings, tensors = self.encoder.parts()
         settings |= self.head.settings() | {"model": self.kind, "training": self.training}
-        return settings, tensors | {"prototypes": self.head.prototypes}
+        return settings, tensors | self.head.tensors()

@@ -13,7 +13,7 @@ from bitintent.options import Options
 from bitintent.task import Task
 
 DEFAULT_SIZE = 1_000_000
-_SETTINGS = 900  # bytes of a file's header, besides the intents' names
+_SETTINGS = 1000  # bytes of a file's header, besides the intents' names
 _MIN_BUCKETS = 16
 # Rows of 128 bits are quicker, and twice as many fit. They lose only with many intents and room to spare.
 _WIDE_INTENTS, _WIDE_BUCKETS = 100, 1500
@@ -26,6 +26,7 @@ class Budget(NamedTuple):
     fold: FoldTable
     dim: int
     buckets: int
+    keeps_centres: bool  # they make `teach` better, but in a tight budget rows matter more
 
 
 def plan(task: Task, options: Options) -> Budget:
@@ -33,16 +34,12 @@ def plan(task: Task, options: Options) -> Budget:
         raise BitintentError(f"an hd model's dim must be a multiple of {BLOCK} up to {MAX_DIM}, not {options.dim}")
     size = DEFAULT_SIZE if options.max_size is None else parse_size(options.max_size)
     fold = build_fold_table(task.texts, task.max_bytes, compact=size < _SMALL)
+    keeps_centres = size >= 3000 * len(task.intents)
     names = json.dumps(json.dumps(task.intents, ensure_ascii=False), ensure_ascii=False)  # as the header holds them
 
     def cost(dim: int, buckets: int) -> int:
-        return (
-            _SETTINGS
-            + len(names.encode())
-            + fold.size_bytes
-            + len(task.intents) * dim
-            + buckets * WAYS * (dim // 8 + 2)
-        )
+        head = len(names.encode()) + len(task.intents) * dim * (1 + keeps_centres)
+        return _SETTINGS + fold.size_bytes + head + buckets * WAYS * (dim // 8 + 2)
 
     def affordable(dim: int) -> int:
         return (size - cost(dim, 0)) // (cost(dim, 1) - cost(dim, 0))
@@ -52,13 +49,13 @@ def plan(task: Task, options: Options) -> Budget:
     if options.max_size is None:
         enough = _ENOUGH_BUCKETS + max(_ENOUGH_PER_INTENT * len(task.intents), len(task.texts))
         # With thousands of intents the prototypes alone pass the default size, and the rows must not starve.
-        return Budget(fold, dim, min(enough, max(affordable(dim), _ENOUGH_BUCKETS * 128 // dim)))
+        return Budget(fold, dim, min(enough, max(affordable(dim), _ENOUGH_BUCKETS * 128 // dim)), keeps_centres)
     if affordable(dim) < _MIN_BUCKETS:
         least = -(-cost(dim, _MIN_BUCKETS) // 1000)
         raise BitintentError(
             f"no model of these {len(task.intents)} intents fits in {size} bytes: the smallest is {least}KB"
         )
-    return Budget(fold, dim, min(affordable(dim), MAX_BUCKETS))
+    return Budget(fold, dim, min(affordable(dim), MAX_BUCKETS), keeps_centres)
 
 
 def parse_size(size: int | str) -> int:

@@ -15,6 +15,7 @@ from bitintent.hd.spec import WAYS
 from bitintent.hd.table import Table
 from bitintent.head import Calibration, Head
 from bitintent.modelfile import Tensor
+from bitintent.prototypes import as_centres, class_means
 from bitintent.scoring import unit
 from bitintent.task import OUTSIDE, Task
 
@@ -56,7 +57,14 @@ class Draft:
         unknown = round(min(GAIN * _UNKNOWN / step, 1000), 2)
         encoder = HdEncoder(self._budget.fold, Tensor.of(entries.reshape(-1, WAYS)), Tensor.of(rows), unknown)
         directions = unit(self.prototypes) + _COMMON * unit(self.targets[self._inside].mean(axis=0))
-        return HdModel(encoder, Head.of(intents, directions, PRIOR), training)
+        head = Head.of(intents, directions, PRIOR)
+        if self._budget.keeps_centres:
+            head = replace(head, centres=as_centres(class_means(self.vectors(), self.labels[self._inside])))
+        return HdModel(encoder, head, training)
+
+    def vectors(self) -> np.ndarray:
+        """Those of the sentences that have an intent."""
+        return unit(self.hashes.among(self.table.keys).sums(self.table.rows))[self._inside]
 
 
 def check_learnable(task: Task, hashes: Bags) -> None:

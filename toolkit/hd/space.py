@@ -2,15 +2,11 @@
 
 import numpy as np
 
+from bitintent.prototypes import class_means
 from bitintent.scoring import unit
-from bitintent.task import by_label
 
 _CENTRING = 0.6  # of the direction that all of a task's sentences share, and on which bits would be wasted
 _SAMPLE = 5000
-
-
-def class_means(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    return np.stack([vectors[members].mean(axis=0) for members in by_label(labels)])
 
 
 def discriminants(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:

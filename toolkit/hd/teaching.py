@@ -37,7 +37,8 @@ def first_model(task: Task, options: Options) -> Model:
         draft = Draft(base, budget, hashes.subset(sentences), task.labels[sentences], options.seed)
         draft.prune()
         draft.binarize()
-        return draft.as_model(task.intents, {})
+        model = draft.as_model(task.intents, {})
+        return type(model)(model.encoder, extend_head(model.head, task.intents, draft.vectors(), draft.labels), {})
 
     return train_with_twin(task, fit, 0, options)
 
@@ -54,7 +55,7 @@ def add_lesson(encoder: HdEncoder, head: Head, task: Task) -> tuple[HdEncoder, H
     encoder = _add_features(encoder, hashes, head.intents)
     places, weights = slots.find(encoder.slots.array(), keys)
     signs = slots.unpack_rows(encoder.rows.array()[places])
-    head = extend_head(head, task, unit(bags.sums(signs * weights[:, None])))
+    head = extend_head(head, task.intents, unit(bags.sums(signs * weights[:, None])), task.labels)
 
     # Where prototypes alone leave an example wrong, its new features turn to its intent and grow until it is right.
     prototypes, is_free = head.prototypes.array().astype(np.float32), is_new & (weights > 0)
