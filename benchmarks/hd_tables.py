@@ -30,7 +30,7 @@ def make_table(request: Request) -> Table:
 
 
 def score(
-    train: Sequence[Example], test: Sequence[Example], *, strays: Any = None, is_taught: bool = False, **options: Any
+    train: Sequence[Example], test: Sequence[Example], /, *, strays: Any = None, is_taught: bool = False, **options: Any
 ) -> dict[str, Any]:
     model = bitintent.teach(train, **options) if is_taught else bitintent.train(train, **options)
     result = bitintent.evaluate(model, test, out_of_scope=strays)

@@ -5,16 +5,20 @@ from typing import Any
 import click
 
 import bitintent.export
-from bitintent.flags import output_option, reads_data
+from bitintent.export.native.targets import TARGETS
+from bitintent.flags import reads_data
 
 
 @click.command()
 @click.argument("model")
-@output_option
-@click.option("--to", required=True, type=click.Choice(["tflite", "lce"]), help="The format.")
+@click.option("-o", "--output", required=True, metavar="PATH", help="The file to write. For native code, or a folder.")
+@click.option("--to", required=True, type=click.Choice(["tflite", "mediapipe", "lce", "native"]), help="The format.")
+@click.option("--target", type=click.Choice(list(TARGETS)), help="What native code is to run on.")
+@click.option("--wrapper", type=click.Choice(["kotlin", "swift", "javascript", "python"]), help="Also write a file that calls it.")
+@click.option("--name", help="Begins the names in a library or a wrapper.  [default: MODEL's]")
 @click.option("--data", metavar="DATA", help="Sentences to check the export on, besides generated ones.")
-@click.option("--labels", metavar="FILE", help="For a Keras or Larq MODEL: its outputs' names, one a line.")
 @click.option("--threshold", type=float, help="The least confidence that gets an intent.  [default: the model's]")
+@click.option("--labels", metavar="FILE", help="For a Keras or Larq MODEL: its outputs' names, one a line.")
 @reads_data("data")
 def export(model: str, output: str, **options: Any) -> None:
     """Write a model for a device or an app."""
@@ -23,4 +27,6 @@ def export(model: str, output: str, **options: Any) -> None:
     done = bitintent.export.export_model(model, output, **options)
     if done.layers:
         click.echo(table(("layer", "stored as"), done.layers.items(), names=2) + "\n")
-    click.echo(f"{done.path}: {size(done.size_bytes)}, checked against {model} on {done.checked} inputs.")
+    click.echo("\n".join(f"{path}: {size(count)}" for path, count in done.files.items()))
+    how = "Its code, compiled for this CPU, was" if options["to"] == "native" else "It was"
+    click.echo(f"{how} checked against {model} on {done.checked} inputs.")

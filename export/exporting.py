@@ -1,15 +1,18 @@
 """Writes an export, once it has been run and compared with its source."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from bitintent.data.source import read_text
 from bitintent.errors import BitintentError
 from bitintent.examples import Sentences, read_sentences
 from bitintent.export.parity import check_parity, odd_texts
+from bitintent.export.wrappers import build_wrapper
 from bitintent.files import StrPath, check_output, read_file, write_file
 from bitintent.head import check_intents
 from bitintent.lenet.binary import BinaryNet
@@ -17,15 +20,35 @@ from bitintent.loading import MAX_MODEL_BYTES, is_keras, open_model
 from bitintent.model import Model
 from bitintent.predictor import Predictor, Text
 
-FORMATS = ("tflite", "lce")
-
 
 @dataclass(frozen=True)
 class Exported:
-    path: Path
-    size_bytes: int
+    files: dict[Path, int]  # each with its size, the model's first
     checked: int  # the inputs on which it was compared with its source
     layers: dict[str, str] = field(default_factory=dict)  # whether each is binary, where a converter decides that
+
+    @property
+    def path(self) -> Path:
+        return next(iter(self.files))
+
+    @property
+    def size_bytes(self) -> int:
+        return self.files[self.path]
+
+
+class _Job(NamedTuple):
+    model: Model
+    output: Path
+    name: str
+    target: str | None
+    sentences: list[Text]  # the user's
+    generated: list[bytes]
+
+
+class _Built(NamedTuple):
+    files: dict[Path, bytes]
+    checked: int
+    layers: dict[str, str] | None = None
 
 
 def export_model(
@@ -33,21 +56,32 @@ def export_model(
     output: StrPath,
     *,
     to: str,
+    target: str | None = None,
     data: Sentences | None = None,
     threshold: float | None = None,
+    wrapper: str | None = None,
+    name: str | None = None,
     labels: Sequence[str] | StrPath | None = None,
 ) -> Exported:
     """Write `model` for another runtime. It is checked on generated text, and on the sentences of `data`.
 
+    `name` begins a native library's functions and a wrapper's class. By default it is the model's file's.
     `model` may also be a Keras or Larq file, whose outputs `labels` names: a list, or a file with one a line.
     """
-    check_output(output, model, data, labels)
-    if to not in FORMATS:
-        raise BitintentError(f"there is no format {to!r}: choose {' or '.join(FORMATS)}")
+    if to not in _FORMATS:
+        raise BitintentError(f"there is no format {to!r}: choose one of {', '.join(_FORMATS)}")
+    if target and to != "native":
+        raise BitintentError("--target is for --to native")
+    inputs = (model, data, labels)
+    if to != "native":
+        check_output(output, *inputs)
+    name = _identifier(name, Path(output if isinstance(model, Predictor) else model))
     if not isinstance(model, Predictor):
         content = read_file(model, MAX_MODEL_BYTES)
         if is_keras(content):
-            return _export_keras(content, str(model), output, to, labels)
+            if wrapper or threshold is not None or data is not None:
+                raise BitintentError("--wrapper, --threshold and --data need a model that takes text, not a Keras file")
+            return _write(_from_keras(content, str(model), Path(output), to, labels), inputs)
         model = open_model(content, str(model))
     if not isinstance(model, Model):
         raise BitintentError("an export cannot be exported again: give the .bit model")
@@ -56,29 +90,74 @@ def export_model(
     if threshold is not None:
         model = copy(model)
         model.threshold = threshold
-    texts: list[Text] = [*read_sentences(data)] if data is not None else []
-    texts += odd_texts(model.intents, model.encoder.fold.max_bytes)
-    content, layers = _build(model, to)
-    check_parity(model, open_model(content, "the export"), texts)
-    write_file(output, content)
-    return Exported(Path(output), len(content), len(texts), layers)
+    sentences: list[Text] = [*read_sentences(data)] if data is not None else []
+    built = _FORMATS[to](_Job(model, Path(output), name, target, sentences, odd_texts(model.intents, model.encoder.fold.max_bytes)))
+    if wrapper:
+        first = next(iter(built.files))
+        built.files.update([build_wrapper(wrapper, model, name, first, first.suffix if to == "native" else to)])
+    return _write(built, inputs)
 
 
-def _build(model: Model, to: str) -> tuple[bytes, dict[str, str]]:
-    if to == "tflite":
-        from bitintent.export.tflite_file import build_tflite
+def _write(built: _Built, inputs: tuple[object, ...]) -> Exported:
+    for path in built.files:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        check_output(path, *inputs)
+    for path, content in built.files.items():
+        write_file(path, content)
+    return Exported({path: len(content) for path, content in built.files.items()}, built.checked, built.layers or {})
 
-        return build_tflite(model), {}
-    if not isinstance(model, BinaryNet):
-        raise BitintentError(f"--to lce is for binary-lenet and binary-mlp. For {model.kind}, use --to tflite")
+
+def _identifier(name: str | None, file: Path) -> str:
+    if name is None:
+        stem = file.stem.removeprefix("lib") if file.suffix in (".so", ".a") else file.stem
+        name = re.sub("[^A-Za-z0-9]+", "_", stem).strip("_")
+        return name if name[:1].isalpha() else f"model_{name}".rstrip("_")
+    if not re.fullmatch("[A-Za-z][A-Za-z0-9_]{0,60}", name):
+        raise BitintentError(f"the name {name!r} must be a letter, then letters, digits and underscores")
+    return name
+
+
+def _checked(job: _Job, content: bytes, layers: dict[str, str] | None = None) -> _Built:
+    texts = [*job.sentences, *job.generated]
+    check_parity(job.model, open_model(content, "the export"), texts)
+    return _Built({job.output: content}, len(texts), layers)
+
+
+def _tflite(job: _Job) -> _Built:
+    from bitintent.export.tflite_file import build_tflite
+
+    return _checked(job, build_tflite(job.model))
+
+
+def _lce(job: _Job) -> _Built:
+    if not isinstance(job.model, BinaryNet):
+        raise BitintentError(f"--to lce is for binary-lenet and binary-mlp. For {job.model.kind}, use --to tflite")
     from bitintent.export.lce_file import build_lce
 
-    return build_lce(model), dict.fromkeys([*model.encoder.names(), "classifier"], "binary")
+    return _checked(job, build_lce(job.model), dict.fromkeys([*job.model.encoder.names(), "classifier"], "binary"))
 
 
-def _export_keras(
-    content: bytes, name: str, output: StrPath, to: str, labels: Sequence[str] | StrPath | None
-) -> Exported:
+def _mediapipe(job: _Job) -> _Built:
+    """MediaPipe takes only well-formed text, and loses long words, so the odd texts are not for it."""
+    from bitintent.export.mediapipe_file import build_mediapipe, check_tokenizer
+
+    content, names = build_mediapipe(job.model), [re.sub(r"[\W_]+", " ", intent) for intent in job.model.intents]
+    texts = [*job.sentences, *(form.format(name[:30]) for name in names for form in ("{}", "What's {}, PLEASE?"))]
+    check_tokenizer(job.model, open_model(content, "the export"), texts)
+    return _Built({job.output: content}, len(texts))
+
+
+def _native(job: _Job) -> _Built:
+    from bitintent.export.native.library import as_kernel_model, build_library, find_target, library_paths
+    from bitintent.export.native.rehearsal import Rehearsal
+
+    model, target, texts = as_kernel_model(job.model), find_target(job.target), [*job.sentences, *job.generated]
+    files = build_library(model, library_paths(job.output, job.name, target), job.name, target)
+    check_parity(model, Rehearsal(model, target), texts)
+    return _Built(files, len(texts))
+
+
+def _from_keras(content: bytes, name: str, output: Path, to: str, labels: Sequence[str] | StrPath | None) -> _Built:
     if to not in ("tflite", "lce"):
         raise BitintentError(f"a Keras file exports --to lce or --to tflite, not --to {to}")
     if labels is None:
@@ -93,5 +172,7 @@ def _export_keras(
     from bitintent.export.keras_reading import open_keras
 
     content, layers = build_from_keras(open_keras(content, name), intents, to)
-    write_file(output, content)
-    return Exported(Path(output), len(content), CHECKS, layers)
+    return _Built({output: content}, CHECKS, layers)
+
+
+_FORMATS: dict[str, Callable[[_Job], _Built]] = {"tflite": _tflite, "mediapipe": _mediapipe, "lce": _lce, "native": _native}

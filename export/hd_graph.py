@@ -5,7 +5,7 @@ Hashes are int64, which never overflows here. Sums are float32, which is exact f
 
 import numpy as np
 
-from bitintent.export.head_graph import add_head
+from bitintent.export.head_graph import Answer, add_head
 from bitintent.export.text_graph import Symbols, neighbours
 from bitintent.graph import Graph, Value
 from bitintent.hd import spec
@@ -14,7 +14,7 @@ from bitintent.hd.model import HdModel
 from bitintent.head import BLOCK
 
 
-def add_hd(graph: Graph, symbols: Symbols, model: HdModel) -> None:
+def add_hd(graph: Graph, symbols: Symbols, model: HdModel) -> Answer:
     hashes = _hash_features(graph, *symbols)
     rows, weights, unknown = _look_up(graph, graph.op("GATHER_ND", hashes, graph.op("WHERE", hashes)), model.encoder)
     signs = graph.op("GATHER", graph.BYTE_SIGNS, graph.cast(graph.op("GATHER", _by_way(model.encoder), rows), np.int32))
@@ -24,7 +24,7 @@ def add_hd(graph: Graph, symbols: Symbols, model: HdModel) -> None:
     vector = graph.op("FLOOR", graph.op("MUL", sums, scale))
     # The kernel's dimensions run bit by bit within a block, and ours byte by byte.
     order = np.arange(model.head.dim).reshape(-1, 8, BLOCK // 8).swapaxes(1, 2).ravel()
-    add_head(graph, vector, model.head, order, graph.op("MUL", unknown, scale))
+    return add_head(graph, vector, model.head, order, graph.op("MUL", unknown, scale))
 
 
 def _hash_features(graph: Graph, symbols: Value, room: Value) -> Value:

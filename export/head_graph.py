@@ -1,5 +1,7 @@
 """The head as TFLite builtin ops. It computes the same scores as the toolkit's `head_kernel.py`."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from bitintent.graph import Graph, Value
@@ -8,11 +10,18 @@ from bitintent.head import Head
 _LEAST = 1e-37  # under any confidence that the kernel gives a text with words
 
 
+class Answer(NamedTuple):
+    scores: Value
+    intent: Value
+    confidence: Value
+    top: Value  # the intent before rejection
+
+
 def add_head(
     graph: Graph, vector: Value, head: Head, order: np.ndarray | None = None, unknown: Value | None = None
-) -> None:
-    """Add the outputs, for a `vector` and an `unknown` as the kernel takes them, with its dimensions in `order`."""
-    apply, count = graph.arithmetic, len(head.intents)
+) -> Answer:
+    """The answer for a `vector` and an `unknown` as the kernel takes them, with its dimensions in `order`."""
+    apply = graph.arithmetic
     prototypes = head.prototypes.array() if order is None else head.prototypes.array()[:, order]
     products = graph.op("FULLY_CONNECTED", vector, graph.dequantize(prototypes))
     squares = graph.op("SUM", graph.op("SQUARE", vector), [0, 1])
@@ -28,6 +37,4 @@ def add_head(
     confidence = graph.op("MUL", chance, graph.op("SIGN", squares))
     accepted = graph.op("GREATER_EQUAL", confidence, np.float32(max(head.threshold, _LEAST)), dtype=np.bool_)
     first = graph.op("STRIDED_SLICE", ranked, [0, 0], [1, 1], [1, 1], shrinkAxisMask=1)
-    graph.output("scores", scores, [1, count])
-    graph.output("intent", graph.op("SELECT", accepted, first, [-1], dtype=np.int32), [1])
-    graph.output("confidence", confidence, [1])
+    return Answer(scores, graph.op("SELECT", accepted, first, [-1], dtype=np.int32), confidence, first)

@@ -11,8 +11,8 @@ import flatbuffers
 from bitintent.card import CARD_FILE, LABELS_FILE
 
 METADATA_NAME = "TFLITE_METADATA"
-_DESCRIPTIONS, _AXIS_LABELS, _VALUE_LABELS, _VOCABULARY = 1, 2, 3, 5
-_FEATURE_PROPERTIES, _BERT_TOKENIZER = 1, 4
+_DESCRIPTIONS, _LABELS, _VOCABULARY = 1, {"axis": 2, "values": 3}, 5
+_FEATURE_PROPERTIES, _THRESHOLDING, _BERT_TOKENIZER = 1, 3, 4
 
 # A table is its fields by their place in the schema. An int is one byte: an enum, or a union's type.
 Table = dict[int, Any]
@@ -23,13 +23,14 @@ class Port(NamedTuple):
 
     name: str
     description: str
-    labels: int | None = None
+    labels: str | None = None
+    least: float | None = None  # callers are to drop lower values
 
 
-SCORES = Port("scores", "A score for each intent.", _AXIS_LABELS)
+SCORES = Port("scores", "A score for each intent.", "axis")
 ANSWER = (
     SCORES,
-    Port("intent", "The line of the label file, from 0, or -1 if no intent fits.", _VALUE_LABELS),
+    Port("intent", "The line of the label file, from 0, or -1 if no intent fits.", "values"),
     Port("confidence", "The chance that the top intent is right."),
 )
 
@@ -53,7 +54,9 @@ def build_metadata(inputs: Sequence[Port], outputs: Sequence[Port], vocabulary: 
 
 def _tensor(port: Port) -> Table:
     table: Table = {0: port.name, 1: port.description, 3: {0: _FEATURE_PROPERTIES, 1: {}}}
-    return table | ({6: [_file(LABELS_FILE, port.labels)]} if port.labels else {})
+    if port.least is not None:
+        table[4] = [{0: _THRESHOLDING, 1: {0: port.least}}]
+    return table | ({6: [_file(LABELS_FILE, _LABELS[port.labels])]} if port.labels else {})
 
 
 def _file(name: str, kind: int) -> Table:
@@ -69,11 +72,13 @@ def _write(builder: flatbuffers.Builder, value: str | list[Table] | Table) -> in
         for item in reversed(items):
             builder.PrependUOffsetTRelative(item)
         return builder.EndVector()
-    offsets = {slot: _write(builder, field) for slot, field in value.items() if not isinstance(field, int)}
+    offsets = {slot: _write(builder, field) for slot, field in value.items() if not isinstance(field, int | float)}
     builder.StartObject(max(value, default=-1) + 1)
     for slot, field in value.items():
         if slot in offsets:
             builder.PrependUOffsetTRelativeSlot(slot, offsets[slot], 0)
+        elif isinstance(field, float):
+            builder.PrependFloat32Slot(slot, field, None)
         else:
             builder.PrependInt8Slot(slot, field, 0)
     return builder.EndObject()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bitintent.export.head_graph import add_head
+from bitintent.export.head_graph import Answer, add_head
 from bitintent.export.text_graph import Symbols, neighbours
 from bitintent.graph import Graph, Value
 from bitintent.lenet.encoder import NetEncoder
@@ -11,7 +11,7 @@ from bitintent.model import Model
 from bitintent.ngrams.encoder import NgramEncoder
 
 
-def add_net(graph: Graph, symbols: Symbols, model: Model[NetEncoder]) -> None:
+def add_net(graph: Graph, symbols: Symbols, model: Model[NetEncoder]) -> Answer:
     apply, encoder = graph.arithmetic, model.encoder
     # A first trigram of separators, later subtracted, keeps every tensor from being empty.
     is_symbol = graph.cast(graph.cast(symbols.values, np.bool_), np.int32)
@@ -24,7 +24,7 @@ def add_net(graph: Graph, symbols: Symbols, model: Model[NetEncoder]) -> None:
         vector = apply("MUL", sums, graph.op("RSQRT", apply("MUL", mean_square, 1 / encoder.ngrams.dim)))
     features = add_layers(graph, vector, encoder)
     has_words = graph.op("REDUCE_MAX", graph.cast(is_symbol, np.float32), [0])
-    add_head(graph, apply("MUL", features, has_words), model.head)
+    return add_head(graph, apply("MUL", features, has_words), model.head)
 
 
 def _bundle(graph: Graph, symbols: Value, places: Value, ngrams: NgramEncoder) -> Value:

@@ -22,9 +22,14 @@ class Symbols(NamedTuple):
 
 def fold_bytes(graph: Graph, text: Value, table: FoldTable) -> Symbols:
     """The symbols of uint8 [1, max_bytes]."""
-    trimmed, size = _trim(graph, text, table.max_bytes)
-    room = graph.op("ADD", size, [3])  # a symbol or a word a byte, one for a leading mark, and both ends
-    return Symbols(_fold(graph, _decode(graph, trimmed), room, table), room)
+    trimmed, size = trim(graph, text, table.max_bytes)
+    return fold_codes(graph, _decode(graph, trimmed), size, table)
+
+
+def fold_codes(graph: Graph, codes: Value, most: Value, table: FoldTable) -> Symbols:
+    """The symbols of `codes` as `_decode` gives them, which stand for at `most` that many bytes."""
+    room = graph.op("ADD", most, [3])  # a symbol or a word a byte, one for a leading mark, and both ends
+    return Symbols(_fold(graph, codes, room, table), room)
 
 
 def neighbours(graph: Graph, symbols: Value) -> tuple[Value, Value, Value]:
@@ -34,8 +39,8 @@ def neighbours(graph: Graph, symbols: Value) -> tuple[Value, Value, Value]:
     return graph.cut(padded, 0, 2), graph.cut(padded, 2, 0), graph.arithmetic("MINIMUM", letters, 1)
 
 
-def _trim(graph: Graph, text: Value, limit: int) -> tuple[Value, Value]:
-    """Drop most of the padding of uint8 [1, limit]. Gives the bytes as int32 [size], and [size]."""
+def trim(graph: Graph, text: Value, limit: int) -> tuple[Value, Value]:
+    """Drop most of the padding of integers [1, limit]. Gives them as int32 [size], and [size]."""
     doublings = np.ceil(np.log2(np.maximum(np.arange(1, limit + 1) / _SMALLEST, 1)))
     sizes = np.minimum(_SMALLEST * 2**doublings, limit).astype(np.float32)
     needed = graph.op("MUL", graph.cast(graph.cast(text, np.bool_), np.float32), sizes[None])

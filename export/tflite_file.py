@@ -4,6 +4,7 @@ import numpy as np
 
 from bitintent.card import Export
 from bitintent.export.hd_graph import add_hd
+from bitintent.export.head_graph import Answer
 from bitintent.export.metadata import ANSWER, METADATA_NAME, Port, build_metadata
 from bitintent.export.ngram_graph import add_net
 from bitintent.export.text_graph import Symbols, fold_bytes
@@ -17,15 +18,14 @@ _TOKENS = "The sentence's {} tokens, joined by spaces, as UTF-8, cut or padded w
 
 def build_tflite(model: Model) -> bytes:
     graph, fold = Graph(), model.encoder.fold
-    add_model(graph, fold_bytes(graph, graph.input("text", np.uint8, [1, fold.max_bytes]), fold), model)
+    answer = add_model(graph, fold_bytes(graph, graph.input("text", np.uint8, [1, fold.max_bytes]), fold), model)
+    for port, value, shape in zip(ANSWER, answer, ([1, len(model.intents)], [1], [1]), strict=False):
+        graph.output(port.name, value, shape)
     tensors = {} if isinstance(model, HdModel) else model.encoder.ngrams.tokenizer.tensors()
     port = Port("text", _TOKENS.format(model.encoder.ngrams.tokenizer.name) if tensors else _SENTENCE)
     flatbuffer = graph.serialize({METADATA_NAME: build_metadata([port], ANSWER)})
     return Export.of(model, "tflite", port.description, flatbuffer, tensors).to_bytes()
 
 
-def add_model(graph: Graph, symbols: Symbols, model: Model) -> None:
-    if isinstance(model, HdModel):
-        add_hd(graph, symbols, model)
-    else:
-        add_net(graph, symbols, model)
+def add_model(graph: Graph, symbols: Symbols, model: Model) -> Answer:
+    return add_hd(graph, symbols, model) if isinstance(model, HdModel) else add_net(graph, symbols, model)

@@ -29,7 +29,7 @@ class Export(NamedTuple):
     @classmethod
     def of(cls, model: Model, form: str, given: str, flatbuffer: bytes, tensors: dict[str, Tensor]) -> Self:
         """An export of `model` in the format `form`, whose input is as `given` says."""
-        card = model.describe() | {"format": form, "input": given}
+        card: dict[str, Any] = model.describe() | {"format": form, "input": given}
         del card["intents"], card["size_bytes"]
         card["layers"] = [layer for layer in card["layers"] if layer["name"] != "centres"]
         return cls(flatbuffer, model.intents, card, {TENSORS_FILE: pack({}, tensors)} if tensors else {})

@@ -8,6 +8,7 @@ from bitintent.errors import BitintentError
 _MODULES = {
     "train": ("tensorflow", "tf_keras", "larq"),
     "tokenizers": ("spacy", "sentencepiece", "tokenizers"),
+    "native": ("ziglang",),
     "peers": ("fasttext", "sklearn", "pooch"),
 }
 

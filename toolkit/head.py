@@ -1,5 +1,6 @@
 """The head: from a sentence's vector to an intent and a confidence, by cosine to one prototype an intent."""
 
+from array import array
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -16,7 +17,7 @@ THRESHOLD = 0.3
 BLOCK = 128  # a vector is a whole number of blocks
 MAX_DIM = 1024  # keeps every score below 2**24, where float32 is exact
 
-HeadField = IntEnum("HeadField", "DIM INTENT_COUNT PROTOTYPES NORM STEEPNESS EDGE MARGIN BIAS THRESHOLD", start=0)
+HeadField = IntEnum("HeadField", "DIM INTENT_COUNT PROTOTYPES SUMS NORM STEEPNESS EDGE MARGIN BIAS THRESHOLD", start=0)
 
 
 class Calibration(NamedTuple):
@@ -61,9 +62,10 @@ class Head:
         return self.prototypes.shape[1]
 
     def image(self) -> bytes:
-        unsigned = self.prototypes.data.translate(bytes(value ^ 0x80 for value in range(256)))  # 128 more
+        values = memoryview(self.prototypes.data).cast("b")
+        sums = array("i", (sum(values[start : start + self.dim]) for start in range(0, len(values), self.dim)))
         numbers = map(float, (self.norm, *self.calibration, self.threshold))
-        return build_image(self.dim, len(self.intents), unsigned, *numbers)
+        return build_image(self.dim, len(self.intents), self.prototypes.data, sums.tobytes(), *numbers)
 
     def tensors(self) -> dict[str, Tensor]:
         return {"prototypes": self.prototypes} | ({"centres": self.centres} if self.centres else {})

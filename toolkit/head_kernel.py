@@ -1,6 +1,5 @@
 """The last stage of every kernel. `export/head_graph.py` computes the same scores."""
 
-import math
 from typing import Any
 
 from llvmlite import ir
@@ -10,20 +9,53 @@ from numba.types import float32, int8, int32, uint8
 
 from bitintent.head import BLOCK, HeadField
 from bitintent.machine.intrinsics import Pointer, address, compiled, field, number, table, view
-from bitintent.machine.vectors import I8, I32, load_vector, pin, sum_lanes
+from bitintent.machine.vectors import FAMILY, I8, I16, I32, load_vector, pin, shuffle, sum_lanes
+
+
+_WIDE = 2 * BLOCK
+_STRIDE = 16 if FAMILY == "scalar" else BLOCK
+_LIFT = 128 if FAMILY == "x86" else 0  # x86 multiplies unsigned by signed bytes fastest, so the vector is lifted
 
 
 @intrinsic(prefer_literal=True)
-def _dot(_: Any, unsigned: Any, signed: Any, lanes: Any) -> Any:
-    """The dot product of a constant number of uint8 and int8, which is the form that x86 multiplies fastest."""
+def _dot(_: Any, vector: Any, prototype: Any, lanes: Any) -> Any:
+    """The dot product of a constant number of bytes, in the form that the CPU multiplies fastest."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        wide = ir.VectorType(I32, lanes.literal_value)
-        first, second = (load_vector(builder, pointer, I8, wide.count) for pointer in arguments[:2])
-        # Widened outside the caller's loop, an operand would no longer match the byte instructions.
-        return sum_lanes(builder, builder.mul(builder.zext(first, wide), builder.sext(pin(second), wide)))
+        count = lanes.literal_value
+        first, second = (load_vector(builder, pointer, I8, count) for pointer in arguments[:2])
+        if _LIFT:
+            # Widened outside the caller's loop, the vector would no longer match the byte instructions.
+            wide = ir.VectorType(I32, count)
+            return sum_lanes(builder, builder.mul(builder.zext(pin(first), wide), builder.sext(second, wide)))
+        # The vector stays within ±127, so two products fit in 16 bits.
+        products = builder.mul(*(builder.sext(operand, ir.VectorType(I16, count)) for operand in (first, second)))
+        halves = (shuffle(builder, products, list(range(start, start + count // 2))) for start in (0, count // 2))
+        pairs, total = builder.add(*halves), ir.Constant(ir.VectorType(I32, 4), None)
+        for start in range(0, count // 2, 8):
+            even, odd = (shuffle(builder, pairs, list(range(start + side, start + 8, 2))) for side in (0, 1))
+            total = builder.add(total, builder.add(builder.sext(even, total.type), builder.sext(odd, total.type)))
+        return sum_lanes(builder, total)
 
-    return types.int32(unsigned, signed, lanes), generate
+    return types.int32(vector, prototype, lanes), generate
+
+
+@intrinsic
+def _root(_: Any, value: Any) -> Any:
+    """The square root of a float32 of at least 1, with no call to a C library."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        (square,) = arguments
+        if FAMILY != "scalar":
+            return builder.call(builder.module.declare_intrinsic("llvm.sqrt", [square.type]), [square])
+        # Halving the exponent comes within 6%, and each of Newton's steps doubles the digits.
+        halved = builder.add(builder.lshr(builder.bitcast(square, I32), I32(1)), I32(127 << 22))
+        root = builder.bitcast(halved, square.type)
+        for _ in range(3):
+            root = builder.fmul(builder.fadd(root, builder.fdiv(square, root)), square.type(0.5))
+        return root
+
+    return float32(float32), generate
 
 
 @compiled
@@ -41,29 +73,29 @@ def _odds_against(x: float) -> float:
 def answer(image: Pointer, vector: Pointer, unknown: float, scores: Pointer) -> tuple[int, float]:
     """The intent and confidence of an int8 `vector`, which is all zeros for a text with no known words.
 
-    `unknown` is one more dimension of it, in which every prototype is 0.
+    `unknown` is one more dimension of it, in which every prototype is 0. The vector is spoiled.
     """
-    dim, prototypes = field(image, HeadField.DIM), table(image, HeadField.PROTOTYPES, uint8)
-    squares, excess = int32(0), int32(0)
+    dim, prototypes = field(image, HeadField.DIM), table(image, HeadField.PROTOTYPES, int8)
+    squares = int32(0)
     for block in range(0, dim, BLOCK):
         for lane in range(block, block + BLOCK):
             squares = int32(squares + vector[lane] * vector[lane])
-            excess = int32(excess + vector[lane])
-    length = float32(math.sqrt(float32(max(squares, int32(1))) + unknown * unknown))
+            vector[lane] += _LIFT
+    length = _root(float32(max(squares, int32(1))) + unknown * unknown)
     to_cosine = float32(1) / (length * number(image, HeadField.NORM))
 
-    intent, best, second = 0, -(1 << 30), -(1 << 30)
+    intent, best, second = int32(0), int32(-(1 << 30)), int32(-(1 << 30))
     for index in range(field(image, HeadField.INTENT_COUNT)):
-        prototype = view(prototypes, index * dim, uint8)
-        score = -128 * excess
-        if dim == 256:  # the default width adds up its lanes once, not once a block
-            score += _dot(prototype, vector, 256)
+        prototype = view(prototypes, index * dim, int8)
+        score = int32(-_LIFT * table(image, HeadField.SUMS, int32)[index])
+        if _LIFT and dim == _WIDE:  # adds up its lanes once, not once a block
+            score = int32(score + _dot(vector, prototype, _WIDE))
         else:
-            for block in range(0, dim, BLOCK):
-                score += _dot(view(prototype, block, uint8), view(vector, block, int8), BLOCK)
+            for start in range(0, dim, _STRIDE):
+                score = int32(score + _dot(view(vector, start, int8), view(prototype, start, int8), _STRIDE))
         if address(scores) != 0:
             scores[index] = float32(score) * to_cosine
-        intent = index if score > best else intent
+        intent = int32(index) if score > best else intent
         best, second = max(best, score), max(second, min(best, score))
 
     if squares == 0:

@@ -60,6 +60,10 @@ def _load_export(data: bytes, name: str) -> Predictor:
         from bitintent.lce import LceModel
 
         return LceModel(export, name)
+    if export.card["format"] == "mediapipe":
+        from bitintent.mediapipe import MediapipeModel
+
+        return MediapipeModel(export)
     from bitintent.tflite import TfliteModel
 
     return TfliteModel(export)

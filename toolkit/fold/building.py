@@ -61,7 +61,7 @@ def build_fold_table(
         if number in kept or any(script in used for _, script in page):
             rows[number] = [entry if script in used or script in _SHARED else SEPARATOR for entry, script in page]
     if start:
-        earlier = _expand(start)
+        earlier = expand(start)
         rows = np.pad(rows, ((0, max(0, len(earlier) - len(rows))), (0, 0)))
         np.copyto(rows[: len(earlier)], earlier, where=earlier != SEPARATOR)
     # The last page stands for all that follows it.
@@ -74,7 +74,8 @@ def _page(number: int) -> list[tuple[int, str]]:
     return [_fold(chr(code)) for code in range(number * PAGE, (number + 1) * PAGE)]
 
 
-def _expand(table: FoldTable) -> np.ndarray:
+def expand(table: FoldTable) -> np.ndarray:
+    """Every code point's entry, as [page, PAGE]."""
     pages = table.pages.array().astype(np.int32)
     firsts = (pages >= RELATIVE) * np.arange(len(pages), dtype=np.int32) * PAGE << KIND_BITS
     return table.blocks.array()[pages & ~RELATIVE] + firsts[:, None]

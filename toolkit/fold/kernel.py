@@ -32,11 +32,19 @@ def cut(image: Pointer, size: int) -> int:
 @compiled
 def fold(image: Pointer, text: Pointer, size: int, symbols: Pointer) -> int:
     """Write the text's symbols, at most `size + 1` of them, and give their count."""
+    symbols[0] = 0  # takes any mark that opens the text
+    return fold_part(image, text, 0, size, size, symbols, 0) + 1
+
+
+@compiled
+def fold_part(image: Pointer, text: Pointer, start: int, end: int, size: int, symbols: Pointer, last: int) -> int:
+    """Go on from `symbols[last]` with the characters that begin from `start` to `end`. Gives the new last.
+
+    That adds at most a symbol a byte, and one more if `end` cuts a character.
+    """
     pages, blocks = table(image, FoldField.PAGES, uint16), table(image, FoldField.BLOCKS, int32)
     last_page = field(image, FoldField.PAGE_COUNT) - 1
-    last = 0
-    symbols[0] = 0  # takes any mark that opens the text
-    for index in range(size):
+    for index in range(start, end):
         if text[index] < 0x80:
             entry = intp(blocks[text[index]])
         elif text[index] < 0xC0:
@@ -56,4 +64,4 @@ def fold(image: Pointer, text: Pointer, size: int, symbols: Pointer) -> int:
         else:
             last += 1
             symbols[last] = entry >> KIND_BITS
-    return last + 1
+    return last

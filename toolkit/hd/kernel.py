@@ -3,10 +3,12 @@
 Only the compiler imports this. It serves `predict` and gives training its features.
 """
 
+from typing import Any
+
 from numba import cfunc
 from numba.types import CPointer, float32, int8, int32, intp, uint8, uint16, uint32, uint64
 
-from bitintent.fold.kernel import cut, fold
+from bitintent.fold.kernel import cut, fold_part
 from bitintent.hd.encoder import Field
 from bitintent.hd.spec import BIGRAM_KEYS, MASK, MAX_WEIGHT, PEAK, PRIME, TRIGRAM_KEYS, WAYS, WEIGHT_BITS
 from bitintent.hd.vectors import GROUP, add_rows, find_way
@@ -14,8 +16,13 @@ from bitintent.head import BLOCK
 from bitintent.head_kernel import answer
 from bitintent.machine.bindings import bind
 from bitintent.machine.intrinsics import BYTES, OPTIONS, Pointer, compiled, field, number, stack, table, view
+from bitintent.machine.vectors import FAMILY
 
-_LANES = 16
+# A text is read a stretch at a time, so that the stack's size does not depend on it.
+_STRETCH, _LANES = (32, 1) if FAMILY == "scalar" else (256, 16 if FAMILY == "x86" else 4)
+_SYMBOL_ROOM = _STRETCH + 6 + _LANES
+_HASH_ROOM = 3 * (_STRETCH + 3) + 3  # a symbol gives at most a trigram, a word and a bigram
+_TOTAL, _BEFORE, _PREVIOUS = range(3)  # the sum of all trigrams, that sum at the last word's end, and that word
 
 
 @compiled
@@ -29,42 +36,50 @@ def _hash_trigram(left: int, middle: int, right: int) -> int:
 
 
 @compiled
-def _hash_features(image: Pointer, text: Pointer, size: int, hashes: Pointer) -> int:
-    """Write the hash of each trigram, word and word bigram, and give their count.
+def _hash_stretch(image: Pointer, text: Pointer, start: int, size: int, symbols: Pointer, state: Pointer, hashes: Pointer) -> int:
+    """Write the hash of each trigram, word and word bigram that the stretch from `start` completes. Gives their count.
 
+    The start of `symbols`, and `state`, carry over from the stretch before.
     Each loop always stores, and moves on only past a real feature: a branch would often be mispredicted.
     """
-    symbols = view(stack(size + 4 + _LANES, int32), 1, int32)
-    length = fold(image, text, size, symbols)
-    symbols[-1] = 0
-    for lane in range(_LANES):
-        symbols[length + lane] = 0
-    for start in range(0, length, _LANES):
+    if start == 0:
+        for index in range(3):
+            symbols[index] = state[index] = 0
+    is_end = start + _STRETCH >= size
+    last = fold_part(image, text, start, min(start + _STRETCH, size), size, symbols, 2)
+    for lane in range(_LANES + 2):
+        symbols[last + 1 + lane] = 0
+    # A mark may yet change the last symbol, so it and its neighbour wait.
+    length = last if is_end else last - 2
+    waiting = symbols[length], symbols[length + 1], symbols[length + 2]
+    for first in range(0, length, _LANES):
         for lane in range(_LANES):
-            here = view(symbols, start + lane, int32)
-            hashes[start + lane] = _hash_trigram(here[-1], here[0], here[1])
+            here = view(symbols, first + lane, int32)
+            hashes[first + lane] = _hash_trigram(here[0], here[1], here[2])
 
     # A word's hash is the sum of its trigrams'. Running sums at the words' ends overwrite spent symbols.
-    count, words, total = 0, 0, 0
+    count, words, total, symbol = 0, 0, state[_TOTAL], symbols[1]
     for index in range(length):
-        symbol, trigram = symbols[index], hashes[index]
-        ends = (symbol != 0) & (min(symbol, symbols[index + 1]) <= 0)
-        total += trigram
-        hashes[count], symbols[words - 1] = trigram, total
+        following, trigram = symbols[index + 2], hashes[index]
+        total = uint32(total + trigram)
+        hashes[count], symbols[words] = trigram, total
         count += trigram != 0
-        words += ends
+        words += (symbol != 0) & (min(symbol, following) <= 0)
+        symbol = following
 
     # Bigrams include the two with the sentence's ends, which count as words of hash 0.
-    before, previous = 0, 0
-    for index in range(words + 1):
-        total = intp(symbols[index - 1]) if index < words else before
-        word = total - before & MASK
-        bigram = previous * BIGRAM_KEYS[0] + word * BIGRAM_KEYS[1] & MASK
+    before, previous = state[_BEFORE], state[_PREVIOUS]
+    symbols[words] = total
+    for index in range(words + is_end):
+        word = uint32(symbols[index] - before & MASK)
+        bigram = uint32(previous * BIGRAM_KEYS[0] + word * BIGRAM_KEYS[1] & MASK)
         hashes[count] = word
         count += word != 0
         hashes[count] = bigram
         count += bigram != 0
-        before, previous = total, word
+        before, previous = uint32(symbols[index]), word
+    state[_TOTAL], state[_BEFORE], state[_PREVIOUS] = total, before, previous
+    symbols[0], symbols[1], symbols[2] = waiting
     return count
 
 
@@ -87,42 +102,49 @@ def _look_up(image: Pointer, hashes: Pointer, count: int, weights: Pointer) -> t
 
 
 @compiled
-def _bundle(image: Pointer, hashes: Pointer, features: int, vector: Pointer) -> float:
-    """Sum the features' weighted ±1 rows, and scale the sums to int8. Gives the length of what is unknown."""
-    dim, packed = field(image, Field.DIM), table(image, Field.ROWS, uint8)
-    sums, weights = stack(dim, int32), stack(features, uint8)
-    count, total = _look_up(image, hashes, features, weights)
-
-    peak = int32(0)
+def _scale(sums: Pointer, total: int, dim: int, vector: Pointer) -> float:
+    """From the weight of each dimension's set bits to the sum of the ±1 rows, as int8. Gives the factor."""
+    peak = int32(1)
     for block in range(0, dim, BLOCK):
-        part, bits = view(sums, block, int32), view(packed, block >> 3, uint8)
-        for lane in range(BLOCK):
-            part[lane] = -(total >> 1)
-        for start in range(0, count, GROUP):
-            add_rows(part, bits, view(hashes, start, uint32), view(weights, start, uint8), min(GROUP, count - start))
-        for lane in range(BLOCK):
-            part[lane] = 2 * part[lane] - (total & 1)  # twice the set bits' weight, less all the weight
-            peak = max(peak, int32(abs(part[lane])))
-
-    scale = uint32(PEAK) // uint32(max(peak, 1))
+        for lane in range(block, block + BLOCK):
+            sums[lane] = 2 * sums[lane] - total
+            peak = max(peak, int32(abs(sums[lane])))
+    scale = int32(float32(PEAK) / float32(peak))  # as exact as an integer division, which some CPUs lack
     for block in range(0, dim, BLOCK):
         for lane in range(block, block + BLOCK):
             vector[lane] = int32(sums[lane] * scale) >> 16
-    return float32(int32(features - count)) * number(image, Field.UNKNOWN) * float32(int32(scale)) * float32(2**-16)
+    return float32(scale) * float32(2**-16)
 
 
 @compiled
 def classify(image: Pointer, text: Pointer, size: int, scores: Pointer) -> tuple[int, float]:
-    folding = table(image, Field.FOLD, uint8)
-    size = cut(folding, size)
-    hashes, vector = stack(3 * size + 2 * _LANES, uint32), stack(field(image, Field.DIM), int8)
-    unknown = _bundle(image, hashes, _hash_features(folding, text, size, hashes), vector)
-    return answer(table(image, Field.HEAD, uint8), vector, unknown, scores)
+    folding, dim = table(image, Field.FOLD, uint8), field(image, Field.DIM)
+    size, symbols, state = cut(folding, size), stack(_SYMBOL_ROOM, int32), stack(3, uint32)
+    hashes, weights, sums = stack(_HASH_ROOM, uint32), stack(_HASH_ROOM, uint8), stack(dim, int32)
+    for block in range(0, dim, BLOCK):
+        for lane in range(block, block + BLOCK):
+            sums[lane] = 0
+    total, unknown = 0, 0
+    for start in range(0, size, _STRETCH):
+        features = _hash_stretch(folding, text, start, size, symbols, state, hashes)
+        count, weight = _look_up(image, hashes, features, weights)
+        total, unknown = total + weight, unknown + features - count
+        for block in range(0, dim, BLOCK):
+            part, bits = view(sums, block, int32), view(table(image, Field.ROWS, uint8), block >> 3, uint8)
+            for first in range(0, count, GROUP):
+                add_rows(part, bits, view(hashes, first, uint32), view(weights, first, uint8), min(GROUP, count - first))
+    vector = stack(dim, int8)
+    length = float32(int32(unknown)) * number(image, Field.UNKNOWN) * _scale(sums, total, dim, vector)
+    return answer(table(image, Field.HEAD, uint8), vector, length, scores)
 
 
-@cfunc(intp(BYTES, BYTES, intp, CPointer(uint32)), **OPTIONS)
-def features(image: Pointer, text: Pointer, size: int, hashes: Pointer) -> int:
-    return _hash_features(image, text, cut(image, size), hashes)
+def _features(image: Pointer, text: Pointer, size: int, hashes: Pointer) -> int:
+    """`image` is a fold table's. `hashes` has room for three a byte and 32 more."""
+    size, symbols, state, count = cut(image, size), stack(_SYMBOL_ROOM, int32), stack(3, uint32), 0
+    for start in range(0, size, _STRETCH):
+        count += _hash_stretch(image, text, start, size, symbols, state, view(hashes, count, uint32))
+    return count
 
 
-ENTRY_POINTS = {**bind(classify), "features": features}
+def entry_points() -> dict[str, Any]:
+    return {**bind(classify), "features": cfunc(intp(BYTES, BYTES, intp, CPointer(uint32)), **OPTIONS)(_features)}

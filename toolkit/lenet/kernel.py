@@ -78,4 +78,5 @@ def classify(image: Pointer, text: Pointer, size: int, scores: Pointer) -> tuple
     return answer(table(image, NetField.HEAD, uint8), vector, float32(0), scores)
 
 
-ENTRY_POINTS = bind(classify)
+def entry_points() -> dict[str, Any]:
+    return bind(classify)

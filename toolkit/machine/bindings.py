@@ -101,3 +101,14 @@ def bind(classify: Any) -> dict[str, Any]:
         return predictions
 
     return {function.__name__: function for function in (predict, locate, classify_spans, list_predictions)}
+
+
+def bind_native(classify: Any) -> Any:
+    """The entry point of a native export, which gives the intent and writes the confidence."""
+
+    @cfunc(int32(BYTES, BYTES, int32, FLOATS, FLOATS), **OPTIONS)
+    def native(image: Pointer, text: Pointer, size: int, confidence: Pointer, scores: Pointer) -> int:
+        intent, confidence[0] = classify(image, text, intp(size), scores)
+        return intent
+
+    return native

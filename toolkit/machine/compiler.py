@@ -1,7 +1,8 @@
-"""Compiles a kernel module for this CPU: `python -m bitintent.machine.compiler MODULE`.
+"""Compiles a kernel module: `python -m bitintent.machine.compiler MODULE host|native`.
 
-`loader` runs this in a process of its own, where Numba is set to leave its LLVM code generic. The module
-lists its `numba.cfunc`s in `ENTRY_POINTS`. The result goes to standard output, as `loader.Code`.
+`loader` runs this in a process of its own, where Numba is set to leave its LLVM code generic. For `host`, the
+module's `entry_points()` become code for this CPU. For `native`, its `classify` becomes LLVM's text, for an
+export to finish. The result goes to standard output, as `loader.Code`.
 """
 
 import re
@@ -12,23 +13,15 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from bitintent.machine.loader import Code
+from bitintent.machine.optimizing import host_machine, optimize
 
 
-def optimized_module(entry_points: dict[str, Any], machine: llvm.TargetMachine) -> llvm.ModuleRef:
-    """One LLVM module for `machine`, which exports the entry points alone."""
+def generic_module(entry_points: dict[str, Any]) -> llvm.ModuleRef:
     module = llvm.parse_assembly("")
     for name, function in entry_points.items():
         part = llvm.parse_assembly(function.inspect_llvm())
         part.get_function(function.native_name).name = name
-        part.triple, part.data_layout = machine.triple, str(machine.target_data)
         module.link_in(part)
-    for value in (*module.functions, *module.global_variables):
-        if not value.is_declaration and value.name not in entry_points:
-            value.linkage = "internal"
-    options = llvm.create_pipeline_tuning_options(speed_level=3)
-    options.slp_vectorization = True
-    passes = llvm.create_pass_builder(machine, options)
-    passes.getModulePassManager().run(module, passes)
     return module
 
 
@@ -53,19 +46,20 @@ def flatten(module: llvm.ModuleRef, names: list[str], machine: llvm.TargetMachin
     return Code(names, True, sections[b".text"])
 
 
-def compile_for_host(module_name: str) -> Code:
-    entry_points = import_module(module_name).ENTRY_POINTS
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    llvm.initialize_native_asmparser()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    cpu = {"cpu": llvm.get_host_cpu_name(), "features": llvm.get_host_cpu_features().flatten(), "opt": 3}
-    machine = target.create_target_machine(**cpu, reloc="pic", codemodel="small")
-    module = optimized_module(entry_points, machine)
-    names = list(entry_points)
+def compile_for_host(kernel: Any) -> Code:
+    entry_points = kernel.entry_points()
+    names, machine = list(entry_points), host_machine(reloc="pic", codemodel="small")
+    module = optimize(generic_module(entry_points), names, machine)
     flat = sys.platform == "linux" and flatten(module.clone(), names, machine)
-    return flat or Code(names, False, target.create_target_machine(**cpu, jit=True).emit_object(module))
+    return flat or Code(names, False, host_machine(jit=True).emit_object(module))
+
+
+def compile_for_export(kernel: Any) -> Code:
+    from bitintent.machine.bindings import bind_native
+
+    return Code(["native"], False, str(generic_module({"native": bind_native(kernel.classify)})).encode())
 
 
 if __name__ == "__main__":
-    sys.stdout.buffer.write(compile_for_host(sys.argv[1]).to_bytes())
+    compile_for = {"host": compile_for_host, "native": compile_for_export}[sys.argv[2]]
+    sys.stdout.buffer.write(compile_for(import_module(sys.argv[1])).to_bytes())

@@ -49,17 +49,22 @@ class Code(NamedTuple):
 
 @cache
 def entry_points(module: str) -> dict[str, int]:
-    """The address of each of the `ENTRY_POINTS` of a kernel module, such as `bitintent.hd.kernel`."""
+    """The address of each of the `entry_points()` of a kernel module, such as `bitintent.hd.kernel`."""
+    return install(compiled_code(module, "host", "x86" if "sse2" in _cpu_features() else "neon"))
+
+
+def compiled_code(module: str, purpose: str, family: str) -> Code:
+    """`purpose` is as `compiler` takes it, and `family` as `vectors.FAMILY`."""
     folder = os.environ.get("BITINTENT_CACHE") or _default_cache()
-    path = Path(folder, f"{module}-{_fingerprint(module):08x}.code")
+    path = Path(folder, f"{module}-{purpose}-{family}-{_fingerprint(module):08x}.code")
     try:
-        code = Code.from_bytes(path.read_bytes())
+        return Code.from_bytes(path.read_bytes())
     except (OSError, ValueError):
-        code = _compile(module)
-        with suppress(OSError, BitintentError):  # with no writable cache, every start compiles
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            write_file(path, code.to_bytes())
-    return install(code)
+        code = _compile(module, purpose, family)
+    with suppress(OSError, BitintentError):  # with no writable cache, every start compiles
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_file(path, code.to_bytes())
+    return code
 
 
 def install(code: Code) -> dict[str, int]:
@@ -86,6 +91,7 @@ def _fingerprint(module: str) -> int:
     return fingerprint
 
 
+@cache
 def _cpu_features() -> str:
     with suppress(OSError), Path("/proc/cpuinfo").open() as lines:
         for line in lines:
@@ -96,12 +102,12 @@ def _cpu_features() -> str:
     return llvm.get_process_triple() + llvm.get_host_cpu_name() + llvm.get_host_cpu_features().flatten()
 
 
-def _compile(module: str) -> Code:
+def _compile(module: str, purpose: str, family: str) -> Code:
     import subprocess
 
     environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
-    environment |= _GENERIC_NUMBA | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    command = [sys.executable, "-P", "-m", "bitintent.machine.compiler", module]
+    environment |= _GENERIC_NUMBA | {"BITINTENT_FAMILY": family, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    command = [sys.executable, "-P", "-m", "bitintent.machine.compiler", module, purpose]
     done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]

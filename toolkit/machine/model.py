@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class KernelModel(Model[E]):
-    kernel: ClassVar[str]  # the module, which has a `classify` and its `ENTRY_POINTS`
+    kernel: ClassVar[str]  # the module, which has a `classify` and its `entry_points`
 
     @abstractmethod
     def image(self) -> bytes:

@@ -1,10 +1,14 @@
 """Helpers for intrinsics on LLVM's vector types, which lower to AVX, NEON or WebAssembly SIMD."""
 
+import os
 from typing import Any
 
 from llvmlite import ir
 
 I8, I32 = ir.IntType(8), ir.IntType(32)
+I16 = ir.IntType(16)
+# The family of CPUs being compiled for: x86, neon, wasm, or scalar, which has no vectors and little memory.
+FAMILY = os.environ.get("BITINTENT_FAMILY", "neon")
 
 
 def splat(builder: Any, value: Any, lanes: int) -> Any:

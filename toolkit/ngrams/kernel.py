@@ -10,6 +10,7 @@ from numba.extending import intrinsic
 from numba.types import CPointer, float32, int32, intp, uint8, uint32, void
 
 from bitintent.fold.kernel import fold
+from bitintent.fold.table import SOLO
 from bitintent.machine.intrinsics import BYTES, OPTIONS, Pointer, compiled, field, stack, table, view
 from bitintent.machine.vectors import I8, I32, load_vector, sign_bits, store_vector
 from bitintent.ngrams.encoder import COLUMN, Form, NgramField
@@ -65,13 +66,14 @@ def bundle(image: Pointer, text: Pointer, size: int, scratch: Pointer, sums: Poi
     length = fold(table(image, NgramField.FOLD, uint8), text, size, symbols)
     symbols[-1] = symbols[length] = 0
     count, row = 0, (dim >> 3) + COLUMN
+    lift = -SOLO // item_count * item_count + item_count  # makes every symbol positive, and keeps its remainder
     for index in range(length):
         if symbols[index] != 0:
             for place in range(3):
                 symbol = symbols[index - 1 + place]
                 # Only letters see their neighbours, and those only if letters too.
                 seen = symbol if place == 1 or min(symbol, symbols[index]) > 0 else 0
-                offsets[3 * count + place] = seen % item_count * row + COLUMN - place
+                offsets[3 * count + place] = intp(uint32(seen + lift) % uint32(item_count)) * row + COLUMN - place
             count += 1
 
     for lane in range(dim):
@@ -90,8 +92,7 @@ def pack_signs(sums: Pointer, dim: int, words: Pointer) -> None:
         words[word] = _negatives(view(sums, 32 * word, int32))
 
 
-@cfunc(void(BYTES, BYTES, CPointer(intp), intp, CPointer(int32), intp, BYTES, BYTES), **OPTIONS)
-def encode(
+def _encode(
     image: Pointer, text: Pointer, sizes: Pointer, count: int, scratch: Pointer, form: int, out: Pointer, seen: Pointer
 ) -> None:
     dim = field(image, NgramField.DIM)
@@ -113,9 +114,10 @@ def encode(
                 vector[lane] = float32(sums[lane]) * scale
 
 
-@cfunc(intp(BYTES, BYTES, intp, CPointer(int32)), **OPTIONS)
-def symbols(image: Pointer, text: Pointer, size: int, out: Pointer) -> int:
+def _symbols(image: Pointer, text: Pointer, size: int, out: Pointer) -> int:
     return fold(image, text, size, out)
 
 
-ENTRY_POINTS = {"encode": encode, "symbols": symbols}
+def entry_points() -> dict[str, Any]:
+    encode = cfunc(void(BYTES, BYTES, CPointer(intp), intp, CPointer(int32), intp, BYTES, BYTES), **OPTIONS)(_encode)
+    return {"encode": encode, "symbols": cfunc(intp(BYTES, BYTES, intp, CPointer(int32)), **OPTIONS)(_symbols)}

@@ -1,0 +1,1 @@
+"""Compiles the kernel and a model into a library with a C interface."""

@@ -1,0 +1,27 @@
+"""LLVM's optimizer, as both this machine's kernels and native exports use it."""
+
+from collections.abc import Collection
+from typing import Any
+
+import llvmlite.binding as llvm
+
+
+def host_machine(**options: Any) -> llvm.TargetMachine:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    llvm.initialize_native_asmparser()
+    cpu = {"cpu": llvm.get_host_cpu_name(), "features": llvm.get_host_cpu_features().flatten()}
+    return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(**cpu, opt=3, **options)
+
+
+def optimize(module: llvm.ModuleRef, kept: Collection[str], machine: llvm.TargetMachine, unroll: bool = True) -> llvm.ModuleRef:
+    """Fit `module` to `machine`. Only the names in `kept` stay visible."""
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    for value in (*module.functions, *module.global_variables):
+        if not value.is_declaration and value.name not in kept:
+            value.linkage = "internal"
+    options = llvm.create_pipeline_tuning_options(speed_level=3)
+    options.slp_vectorization, options.loop_unrolling = True, unroll
+    passes = llvm.create_pass_builder(machine, options)
+    passes.getModulePassManager().run(module, passes)
+    return module
