@@ -14,7 +14,9 @@ from bitintent.flags import reads_data
 @click.option("-o", "--output", required=True, metavar="PATH", help="The file to write. For native code, or a folder.")
 @click.option("--to", required=True, type=click.Choice(["tflite", "mediapipe", "lce", "native"]), help="The format.")
 @click.option("--target", type=click.Choice(list(TARGETS)), help="What native code is to run on.")
-@click.option("--wrapper", type=click.Choice(["kotlin", "swift", "javascript", "python"]), help="Also write a file that calls it.")
+@click.option(
+    "--wrapper", type=click.Choice(["kotlin", "swift", "javascript", "python"]), help="Also write a file that calls it."
+)
 @click.option("--name", help="Begins the names in a library or a wrapper.  [default: MODEL's]")
 @click.option("--data", metavar="DATA", help="Sentences to check the export on, besides generated ones.")
 @click.option("--threshold", type=float, help="The least confidence that gets an intent.  [default: the model's]")

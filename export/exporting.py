@@ -91,7 +91,9 @@ def export_model(
         model = copy(model)
         model.threshold = threshold
     sentences: list[Text] = [*read_sentences(data)] if data is not None else []
-    built = _FORMATS[to](_Job(model, Path(output), name, target, sentences, odd_texts(model.intents, model.encoder.fold.max_bytes)))
+    built = _FORMATS[to](
+        _Job(model, Path(output), name, target, sentences, odd_texts(model.intents, model.encoder.fold.max_bytes))
+    )
     if wrapper:
         first = next(iter(built.files))
         built.files.update([build_wrapper(wrapper, model, name, first, first.suffix if to == "native" else to)])
@@ -175,4 +177,9 @@ def _from_keras(content: bytes, name: str, output: Path, to: str, labels: Sequen
     return _Built({output: content}, CHECKS, layers)
 
 
-_FORMATS: dict[str, Callable[[_Job], _Built]] = {"tflite": _tflite, "mediapipe": _mediapipe, "lce": _lce, "native": _native}
+_FORMATS: dict[str, Callable[[_Job], _Built]] = {
+    "tflite": _tflite,
+    "mediapipe": _mediapipe,
+    "lce": _lce,
+    "native": _native,
+}

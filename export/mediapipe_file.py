@@ -32,7 +32,9 @@ def build_mediapipe(model: Model) -> bytes:
         raise BitintentError(f"MediaPipe cannot run this model's tokenizer. {_CURE}")
     entries = expand(fold).ravel()
     if scripts := [name for name, letter in _LONG_RUNS.items() if entries[ord(letter)]]:
-        raise BitintentError(f"MediaPipe's tokenizer drops text without spaces, and this model reads {scripts[0]}. {_CURE}")
+        raise BitintentError(
+            f"MediaPipe's tokenizer drops text without spaces, and this model reads {scripts[0]}. {_CURE}"
+        )
     tokens = _vocabulary(entries)
     ids, *_ = (graph.input(name, np.int32, [1, fold.max_bytes + 2]) for name in INPUTS)
     scores, intent, confidence, top = add_model(graph, _symbols(graph, ids, tokens, fold), model)
@@ -41,7 +43,9 @@ def build_mediapipe(model: Model) -> bytes:
     is_top = graph.op("EQUAL", np.arange(count, dtype=np.int32)[None], top, dtype=np.bool_)
     has_words = graph.op("LOGICAL_AND", is_top, graph.cast(confidence, np.bool_))
     penalty = apply("MUL", graph.cast(apply("MINIMUM", intent, 0), np.float32), REJECTED)
-    output = graph.op("SELECT_V2", has_words, graph.op("ADD", confidence, penalty), apply("SUB", scores, OTHERS), dtype=np.float32)
+    output = graph.op(
+        "SELECT_V2", has_words, graph.op("ADD", confidence, penalty), apply("SUB", scores, OTHERS), dtype=np.float32
+    )
     graph.output("scores", output, [1, count])
     ports = [Port(name, "From MediaPipe's BERT tokenizer.") for name in INPUTS]
     flatbuffer = graph.serialize({METADATA_NAME: build_metadata(ports, [_OUTPUT], VOCABULARY_FILE)})
@@ -52,7 +56,9 @@ def build_mediapipe(model: Model) -> bytes:
 def check_tokenizer(source: Predictor, export: Predictor, texts: Sequence[Text]) -> None:
     for text, wanted, got in zip(texts, source.predict_many(texts), export.predict_many(texts), strict=True):
         if wanted.intent != got.intent:
-            raise BitintentError(f"MediaPipe's tokenizer turns the answer to {text!r:.80} from {wanted.intent} to {got.intent}. {_CURE}")
+            raise BitintentError(
+                f"MediaPipe's tokenizer turns the answer to {text!r:.80} from {wanted.intent} to {got.intent}. {_CURE}"
+            )
 
 
 def _vocabulary(entries: np.ndarray) -> list[str]:
@@ -68,7 +74,10 @@ def _symbols(graph: Graph, ids: Value, tokens: list[str], fold: FoldTable) -> Sy
     apply = graph.arithmetic
     ids, size = trim(graph, ids, fold.max_bytes + 2)
     codes = np.array([0] * len(SPECIAL) + [ord(token[-1]) for token in tokens[len(SPECIAL) :]], np.int32)
-    opens = graph.cast(graph.op("LESS", ids, [next(at for at, token in enumerate(tokens) if token[:2] == "##")], dtype=np.bool_), np.float32)
+    opens = graph.cast(
+        graph.op("LESS", ids, [next(at for at, token in enumerate(tokens) if token[:2] == "##")], dtype=np.bool_),
+        np.float32,
+    )
     characters = graph.op("GATHER", codes, ids)
 
     def shifted(value: Value, by: int) -> Value:

@@ -1,17 +1,23 @@
 """What tests share, besides fixtures."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
 from bitintent import BitintentError
 from bitintent.examples import read_examples
 from bitintent.hub import fetch
+from bitintent.predictor import to_utf8
 
 ROOT = Path(__file__).parents[1]
 HOME_TRAIN = ROOT / "examples/smart_home/train.csv"
@@ -97,3 +103,53 @@ def need_tokenizer(name):
         need_module("spacy")
     if name == "wordpiece":
         need_pretrained("google-bert/bert-base-cased", "tokenizer.json")
+
+
+def tool(relative):
+    """A part of the folder that `.ci/tools` fills."""
+    path = Path(os.environ.get("BITINTENT_TOOLS", os.devnull), relative)
+    need(path.exists(), f"{relative} in the folder that BITINTENT_TOOLS names, from .ci/tools")
+    return path
+
+
+def arm_python(arch):
+    """The command for Python in an emulated userland, arm64 or armhf."""
+    root = tool(arch)
+    qemu, cpu = {"arm64": ("qemu-aarch64-static", "cortex-a53"), "armhf": ("qemu-arm-static", "cortex-a7")}[arch]
+    libraries = ":".join(str(path) for name in ("blas", "lapack") for path in root.glob(f"usr/lib/*/{name}"))
+    environment = ("-E", f"PYTHONPATH={root / 'site'}", "-E", f"LD_LIBRARY_PATH={libraries}")
+    return [need_program(qemu), "-cpu", cpu, "-L", root, *environment, root / "usr/bin/python3.11"]
+
+
+def hex_lines(texts):
+    return "".join(f"{to_utf8(text).hex()}\n" for text in texts).encode()
+
+
+def intents_of(model, texts):
+    return [answer.intent for answer in model.predict_many(texts)]
+
+
+@contextmanager
+def serving(folder):
+    """An HTTP server on loopback. Gives its address."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def in_browser(url, script, given=None, screenshot=""):
+    """Open a page in Chromium, and give what an async JavaScript function of `page` and `given` returns."""
+    job = {
+        "url": url,
+        "script": script,
+        "given": given,
+        "screenshot": str(screenshot),
+        "chromium": need_program("chromium"),
+    }
+    environment = os.environ | {"NODE_PATH": str(tool("node_modules"))}
+    return json.loads(
+        run(need_program("node"), ROOT / "tests/browse.cjs", stdin=json.dumps(job).encode(), env=environment).stdout
+    )

@@ -1,16 +1,16 @@
 """The last stage of every kernel. `export/head_graph.py` computes the same scores."""
 
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
-from numba.types import float32, int8, int32, uint8
+from numba.types import float32, int8, int32
 
 from bitintent.head import BLOCK, HeadField
 from bitintent.machine.intrinsics import Pointer, address, compiled, field, number, table, view
-from bitintent.machine.vectors import FAMILY, I8, I16, I32, load_vector, pin, shuffle, sum_lanes
-
+from bitintent.machine.vectors import FAMILY, I8, I16, I32, add_pairs, load_vector, pin, reduce_lanes, shuffle
 
 _WIDE = 2 * BLOCK
 _STRIDE = 16 if FAMILY == "scalar" else BLOCK
@@ -25,17 +25,17 @@ def _dot(_: Any, vector: Any, prototype: Any, lanes: Any) -> Any:
         count = lanes.literal_value
         first, second = (load_vector(builder, pointer, I8, count) for pointer in arguments[:2])
         if _LIFT:
-            # Widened outside the caller's loop, the vector would no longer match the byte instructions.
+            pin(first)  # widened outside the caller's loop, it would no longer match the byte instructions
             wide = ir.VectorType(I32, count)
-            return sum_lanes(builder, builder.mul(builder.zext(pin(first), wide), builder.sext(second, wide)))
+            return reduce_lanes(builder, "add", builder.mul(builder.zext(first, wide), builder.sext(second, wide)))
         # The vector stays within ±127, so two products fit in 16 bits.
         products = builder.mul(*(builder.sext(operand, ir.VectorType(I16, count)) for operand in (first, second)))
         halves = (shuffle(builder, products, list(range(start, start + count // 2))) for start in (0, count // 2))
-        pairs, total = builder.add(*halves), ir.Constant(ir.VectorType(I32, 4), None)
-        for start in range(0, count // 2, 8):
-            even, odd = (shuffle(builder, pairs, list(range(start + side, start + 8, 2))) for side in (0, 1))
-            total = builder.add(total, builder.add(builder.sext(even, total.type), builder.sext(odd, total.type)))
-        return sum_lanes(builder, total)
+        pairs = builder.add(*halves)
+        quads = (
+            add_pairs(builder, shuffle(builder, pairs, [*range(start, start + 8)])) for start in range(0, count // 2, 8)
+        )
+        return reduce_lanes(builder, "add", reduce(builder.add, quads))
 
     return types.int32(vector, prototype, lanes), generate
 

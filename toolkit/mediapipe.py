@@ -21,7 +21,9 @@ SPECIAL = ("[PAD]", "[UNK]", "[CLS]", "[SEP]")
 REJECTED, OTHERS = 1.0, 3.0
 
 _MAX_WORD_BYTES = 100
-_HAN = re.compile("[\u4e00-\u9fff\u3400-\u4dbf\U00020000-\U0002a6df\U0002a700-\U0002ceaf\uf900-\ufaff\U0002f800-\U0002fa1f]")
+_HAN = re.compile(
+    "[\u4e00-\u9fff\u3400-\u4dbf\U00020000-\U0002a6df\U0002a700-\U0002ceaf\uf900-\ufaff\U0002f800-\U0002fa1f]"
+)
 
 
 def stands_alone(character: str) -> bool:
@@ -58,7 +60,9 @@ class MediapipeModel(Predictor):
 
     def _tokenize(self, text: Text) -> list[str]:
         lower, tokens = to_utf8(text)[: 1 << 16].lower().decode(errors="replace"), []
-        for word in re.findall(r"[^\t\n\f\r ]+", "".join(f" {each} " if stands_alone(each) else each for each in lower)):
+        for word in re.findall(
+            r"[^\t\n\f\r ]+", "".join(f" {each} " if stands_alone(each) else each for each in lower)
+        ):
             pieces = [word[0], *(f"##{each}" for each in word[1:])]
             is_known = len(word.encode()) <= _MAX_WORD_BYTES and all(piece in self._ids for piece in pieces)
             tokens += pieces if is_known else [SPECIAL[1]]

@@ -34,7 +34,9 @@ def library_paths(output: Path, name: str, target: Target) -> list[Path]:
     if output.suffix not in _SUFFIXES:
         return [output / (f"{name}.wasm" if suffix == ".wasm" else f"lib{name}{suffix}") for suffix in target.suffixes]
     if output.suffix not in target.suffixes:
-        raise BitintentError(f"cannot write {output}: for this target, name a folder or a {' or '.join(target.suffixes)} file")
+        raise BitintentError(
+            f"cannot write {output}: for this target, name a folder or a {' or '.join(target.suffixes)} file"
+        )
     return [output]
 
 
@@ -44,5 +46,7 @@ def build_library(model: KernelModel, paths: list[Path], name: str, target: Targ
     files = {path: link(objects, path.name, name, target) for path in paths}
     if target.family != "wasm":
         sizes = {"count": len(model.intents), "max_bytes": model.encoder.fold.max_bytes}
-        files[paths[0].with_name(f"{name}.h")] = fill("native", "header.h", name=name, NAME=name.upper(), **sizes).encode()
+        files[paths[0].with_name(f"{name}.h")] = fill(
+            "native", "header.h", name=name, NAME=name.upper(), **sizes
+        ).encode()
     return files

@@ -23,7 +23,16 @@ def link(objects: list[bytes], file: str, name: str, target: Target) -> bytes:
             command = ["ar", "--format=darwin" if "apple" in target.triple else "--format=gnu", "rcsD", "out"]
         elif file.endswith(".wasm"):
             exports = [f"--export={symbol}" for symbol in (f"{name}_classify", f"{name}_name", "__heap_base")]
-            command = ["wasm-ld", "--no-entry", "--strip-all", "--stack-first", f"-zstack-size={_WASM_STACK}", *exports, "-o", "out"]
+            command = [
+                "wasm-ld",
+                "--no-entry",
+                "--strip-all",
+                "--stack-first",
+                f"-zstack-size={_WASM_STACK}",
+                *exports,
+                "-o",
+                "out",
+            ]
         else:
             # Android needs pages of 16 KB, and some ARM Linux systems of 64.
             page = 1 << (14 if "android" in target.triple else 16)

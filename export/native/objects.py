@@ -1,6 +1,5 @@
 """Object code for a model and a target. The model is a constant of the module, so LLVM folds its sizes in."""
 
-import re
 from itertools import accumulate
 
 import llvmlite.binding as llvm
@@ -10,8 +9,7 @@ from bitintent.export.native.targets import Target
 from bitintent.export.templates import fill
 from bitintent.machine.loader import compiled_code
 from bitintent.machine.model import KernelModel
-from bitintent.machine.optimizing import optimize
-
+from bitintent.machine.optimizing import optimize, retarget
 
 
 def build_objects(model: KernelModel, name: str, target: Target) -> list[bytes]:
@@ -21,7 +19,11 @@ def build_objects(model: KernelModel, name: str, target: Target) -> list[bytes]:
     objects = []
     for level, features in enumerate((target.features, *target.faster), 1):
         machine = llvm.Target.from_triple(target.triple).create_target_machine(
-            target.cpu, features, opt=3, reloc="static" if target.family in ("wasm", "scalar") else "pic", codemodel="default"
+            target.cpu,
+            features,
+            opt=3,
+            reloc="static" if target.family in ("wasm", "scalar") else "pic",
+            codemodel="default",
         )
         objects.append(machine.emit_object(build_module(model, name, target, machine, level)))
     if target.faster:
@@ -29,7 +31,9 @@ def build_objects(model: KernelModel, name: str, target: Target) -> list[bytes]:
     return list(map(_for_either_abi, objects)) if target.family == "scalar" else objects
 
 
-def build_module(model: KernelModel, name: str, target: Target, machine: llvm.TargetMachine, level: int = 1) -> llvm.ModuleRef:
+def build_module(
+    model: KernelModel, name: str, target: Target, machine: llvm.TargetMachine, level: int = 1
+) -> llvm.ModuleRef:
     kernel, image = f"{name}_kernel{level}", f"{name}_model"
     parts = [
         f"@{image} = {'' if level == 1 else 'available_externally'} hidden constant {_bytes(model.image())}, align 64",
@@ -42,7 +46,7 @@ def build_module(model: KernelModel, name: str, target: Target, machine: llvm.Ta
         parts.append(_interface(model, name, target, f"{name}_dispatch" if target.faster else kernel))
         parts += [f"declare hidden i32 @{name}_dispatch(ptr, i32, ptr, ptr)"] * bool(target.faster)
     module = llvm.parse_assembly("\n".join(parts))
-    module.link_in(llvm.parse_assembly(_generic(model, target)))
+    module.link_in(retarget(compiled_code(model.kernel, "native", target.family).data.decode(), machine.triple))
     shared = [image, kernel] if target.faster else []
     module = optimize(module, [*shared, f"{name}_classify", f"{name}_name"], machine, unroll=target.family != "scalar")
     module.name = name
@@ -54,15 +58,10 @@ def _for_either_abi(data: bytes) -> bytes:
 
     Its attribute 23, the model of numbers, becomes 28, where 3 says so (Addenda to the ABI for the Arm Architecture).
     """
-    (section,) = (each.data() for each in llvm.ObjectFileRef.from_data(data).sections() if each.name() == b".ARM.attributes")
+    (section,) = (
+        each.data() for each in llvm.ObjectFileRef.from_data(data).sections() if each.name() == b".ARM.attributes"
+    )
     return data.replace(section, section.replace(b"\x17\x03", b"\x1c\x03"))
-
-
-def _generic(model: KernelModel, target: Target) -> str:
-    """The kernel, told that there is no C library to call."""
-    text = compiled_code(model.kernel, "native", target.family).data.decode()
-    text = re.sub(r"^(target |source_filename).*", "", text, flags=re.MULTILINE).replace(" noinline", " alwaysinline")
-    return re.sub(r"^(define .*) \{$", r'\1 nounwind "no-builtins" {', text, flags=re.MULTILINE)
 
 
 def _interface(model: KernelModel, name: str, target: Target, kernel: str) -> str:

@@ -22,7 +22,9 @@ class Rehearsal(Predictor):
         module = build_module(model, "model", target._replace(faster=()), machine)
         classify, name = install(Code(names, False, machine.emit_object(module))).values()
         self._classify = ctypes.CFUNCTYPE(c_int32, c_char_p, c_size_t, c_void_p, c_void_p)(classify)
-        self.intents = tuple(map(bytes.decode, takewhile(bool, map(ctypes.CFUNCTYPE(c_char_p, c_int32)(name), count()))))
+        self.intents = tuple(
+            map(bytes.decode, takewhile(bool, map(ctypes.CFUNCTYPE(c_char_p, c_int32)(name), count())))
+        )
 
     def predict(self, text: Text, /) -> Prediction:
         data, confidence = to_utf8(text), c_float()

@@ -27,6 +27,8 @@ TARGETS = {
     "android-x86_64": Target("x86_64-unknown-linux-android21", "x86", _ELF, "x86-64", "+sse4.2,+popcnt"),
     "ios-arm64": Target("arm64-apple-ios13.0", "neon", (".a",), "apple-a7"),
     "ios-simulator": Target("arm64-apple-ios14.0-simulator", "neon", (".a",), "apple-a7"),
-    "wasm": Target("wasm32-unknown-unknown", "wasm", (".wasm",), "mvp", "+simd128,+sign-ext,+bulk-memory,+nontrapping-fptoint"),
+    "wasm": Target(
+        "wasm32-unknown-unknown", "wasm", (".wasm",), "mvp", "+simd128,+sign-ext,+bulk-memory,+nontrapping-fptoint"
+    ),
     "cortex-m4": Target("thumbv7em-none-eabi", "scalar", (".a",), "cortex-m4", "+soft-float,-fpregs"),
 }

@@ -38,7 +38,9 @@ def build_wrapper(language: str, model: Model, name: str, export: Path, kind: st
 
 def _quoter(escape: Callable[[str], str]) -> Callable[[str], str]:
     """Makes string literals in which all but plain letters, digits and a few marks are escaped."""
-    return lambda text: '"' + "".join(c if c.isascii() and (c.isalnum() or c in " _.-") else escape(c) for c in text) + '"'
+    return lambda text: (
+        '"' + "".join(c if c.isascii() and (c.isalnum() or c in " _.-") else escape(c) for c in text) + '"'
+    )
 
 
 def _utf16_escape(letter: str) -> str:

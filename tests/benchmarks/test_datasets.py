@@ -1,27 +1,22 @@
 """The real downloader and parsers, against a copy of the public files on loopback."""
 
 import socket
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
+from contextlib import ExitStack
 
 import pytest
 
 from bitintent import BitintentError
 from bitintent.benchmarks import download, load_dataset
 from bitintent.benchmarks.datasets import DATASETS
-from tests.support import need_module, public_data
+from tests.support import need_module, public_data, serving
 
 
 @pytest.fixture
 def serve(tmp_path, monkeypatch):
     need_module("pooch")
     monkeypatch.setenv("BITINTENT_DOWNLOADS", str(tmp_path / "downloads"))
-    with ThreadingHTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as server:
-        monkeypatch.setenv("BITINTENT_MIRROR", f"http://127.0.0.1:{server.server_port}")
-        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield lambda folder: setattr(server, "RequestHandlerClass", partial(SimpleHTTPRequestHandler, directory=folder))
-        server.shutdown()
+    with ExitStack() as servers:
+        yield lambda folder: monkeypatch.setenv("BITINTENT_MIRROR", servers.enter_context(serving(folder)))
 
 
 @pytest.mark.parametrize("name", sorted(set(DATASETS) - {"20newsgroups"}))

@@ -16,14 +16,9 @@ from bitintent.export import export_model, tflite_file
 from bitintent.export.parity import odd_texts
 from bitintent.hd.model import HdModel
 from bitintent.modelfile import Tensor
-from bitintent.predictor import to_utf8
-from tests.support import HOME_TEST, MIXED, cli, need_module, run
+from tests.support import HOME_TEST, MIXED, cli, hex_lines, need_module, run
 
 RUNNER = Path(__file__).with_name("run_tflite.py")
-
-
-def hex_lines(texts):
-    return "".join(f"{to_utf8(text).hex()}\n" for text in texts).encode()
 
 
 def stock_answers(runtime, path, texts):

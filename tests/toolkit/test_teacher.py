@@ -47,7 +47,7 @@ def test_a_teacher_that_knows_nothing_gets_no_share():
     random, labels = np.random.default_rng(0), np.arange(200) % 10
     informed = (np.eye(10, 32)[labels] + 0.2 * random.standard_normal((200, 32))).astype("f4")
     noise = random.standard_normal((200, 32)).astype("f4")
-    assert (blend(noise, informed, labels)[1], blend(informed, noise, labels)[1]) == (0, 1)
+    assert (blend(noise, informed, labels, 0)[1], blend(informed, noise, labels, 0)[1]) == (0, 1)
 
 
 def test_names_count_as_examples_unless_they_say_nothing():

@@ -21,6 +21,7 @@ from bitintent.task import OUTSIDE, Task
 
 PRIOR = Calibration(steepness=40.0, edge=0.32, margin=24.0, bias=-0.3)
 _COMMON = 0.3  # of the task's shared direction, added to every prototype: what lacks it is off the topic
+_NEW_SHARES = [0.16, 0.28]  # of features that the base table lacks: in its own language, and in another
 _UNKNOWN = 0.02  # an unknown feature's length, where a sentence's is about 1
 
 
@@ -31,9 +32,13 @@ class Draft:
         """`hashes`, `labels` and the teacher's vectors are those of the sentences to learn."""
         self._budget, self.hashes, self.labels, self._inside = budget, hashes, labels, labels != OUTSIDE
         table, self.is_new = base.for_task(hashes, seed)
-        vectors, inside, self.trust = unit(hashes.among(table.keys).sums(table.rows)), self._inside, 0.0
+        bags, inside, self.trust = hashes.among(table.keys), self._inside, 0.0
+        vectors, self.foreign = (
+            unit(bags.sums(table.rows)),
+            float(np.interp(self.is_new[bags.values].mean(), _NEW_SHARES, [0, 1])),
+        )
         if taught is not None:
-            vectors[inside], self.trust = space.blend(taught[inside], vectors[inside], labels[inside])
+            vectors[inside], self.trust = space.blend(taught[inside], vectors[inside], labels[inside], self.foreign)
         matrix = space.projection(vectors[inside], labels[inside], budget.dim, seed)
         self.table, self.targets = replace(table, rows=table.rows @ matrix), unit(vectors @ matrix)
         self.prototypes = space.discriminants(self.targets[inside], labels[inside])

@@ -10,8 +10,8 @@ from numba.types import CPointer, float32, int8, int32, intp, uint8, uint16, uin
 
 from bitintent.fold.kernel import cut, fold_part
 from bitintent.hd.encoder import Field
-from bitintent.hd.spec import BIGRAM_KEYS, MASK, MAX_WEIGHT, PEAK, PRIME, TRIGRAM_KEYS, WAYS, WEIGHT_BITS
-from bitintent.hd.vectors import GROUP, add_rows, find_way
+from bitintent.hd.spec import BIGRAM_KEYS, MASK, MAX_WEIGHT, PEAK, WAYS, WEIGHT_BITS
+from bitintent.hd.vectors import GROUP, add_rows, find_slot, hash_trigrams
 from bitintent.head import BLOCK
 from bitintent.head_kernel import answer
 from bitintent.machine.bindings import bind
@@ -19,24 +19,16 @@ from bitintent.machine.intrinsics import BYTES, OPTIONS, Pointer, compiled, fiel
 from bitintent.machine.vectors import FAMILY
 
 # A text is read a stretch at a time, so that the stack's size does not depend on it.
-_STRETCH, _LANES = (32, 1) if FAMILY == "scalar" else (256, 16 if FAMILY == "x86" else 4)
+_STRETCH, _LANES = (32, 1) if FAMILY == "scalar" else (256, 16 if FAMILY == "x86" else 8)
 _SYMBOL_ROOM = _STRETCH + 6 + _LANES
 _HASH_ROOM = 3 * (_STRETCH + 3) + 3  # a symbol gives at most a trigram, a word and a bigram
 _TOTAL, _BEFORE, _PREVIOUS = range(3)  # the sum of all trigrams, that sum at the last word's end, and that word
 
 
 @compiled
-def _hash_trigram(left: int, middle: int, right: int) -> int:
-    """Only letters see their neighbours. Squaring makes a word's sum depend on its letters' order."""
-    sides = max(left, int32(0)) * TRIGRAM_KEYS[0] + max(right, int32(0)) * TRIGRAM_KEYS[2]
-    mixed = uint32(middle * TRIGRAM_KEYS[1] + (sides if middle > 0 else 0) & MASK)
-    square = uint64(mixed) * uint64(mixed)
-    folded = uint32((square & uint64(PRIME)) + (square >> uint64(31)))  # 2**31 is 1, modulo PRIME
-    return min(folded, uint32(folded - uint32(PRIME)))
-
-
-@compiled
-def _hash_stretch(image: Pointer, text: Pointer, start: int, size: int, symbols: Pointer, state: Pointer, hashes: Pointer) -> int:
+def _hash_stretch(
+    image: Pointer, text: Pointer, start: int, size: int, symbols: Pointer, state: Pointer, hashes: Pointer
+) -> int:
     """Write the hash of each trigram, word and word bigram that the stretch from `start` completes. Gives their count.
 
     The start of `symbols`, and `state`, carry over from the stretch before.
@@ -53,9 +45,7 @@ def _hash_stretch(image: Pointer, text: Pointer, start: int, size: int, symbols:
     length = last if is_end else last - 2
     waiting = symbols[length], symbols[length + 1], symbols[length + 2]
     for first in range(0, length, _LANES):
-        for lane in range(_LANES):
-            here = view(symbols, first + lane, int32)
-            hashes[first + lane] = _hash_trigram(here[0], here[1], here[2])
+        hash_trigrams(view(symbols, first, int32), view(hashes, first, uint32), _LANES)
 
     # A word's hash is the sum of its trigrams'. Running sums at the words' ends overwrite spent symbols.
     count, words, total, symbol = 0, 0, state[_TOTAL], symbols[1]
@@ -85,20 +75,18 @@ def _hash_stretch(image: Pointer, text: Pointer, start: int, size: int, symbols:
 
 @compiled
 def _look_up(image: Pointer, hashes: Pointer, count: int, weights: Pointer) -> tuple[int, int]:
-    """Replace `hashes` by the offsets of their rows, leaving out those with none. Gives their count and weight."""
+    """Replace `hashes` by the offsets of their rows. Gives how many have none, and the others' weight."""
     slots, buckets = table(image, Field.SLOTS, uint16), field(image, Field.BUCKET_COUNT)
     reciprocal, shift = uint64(uint32(field(image, Field.RECIPROCAL))), uint64(field(image, Field.SHIFT))
-    row_bytes, known, total = field(image, Field.DIM) >> 3, 0, 0
+    row_bytes, unknown, total = field(image, Field.DIM) >> 3, int32(0), int32(0)
     for index in range(count):
         quotient = uint32(uint64(hashes[index]) * reciprocal >> shift)
         first = intp(uint32(hashes[index] - quotient * buckets)) * WAYS
-        way = intp(find_way(view(slots, first, uint16), uint16(hashes[index] << WEIGHT_BITS)))
-        row = first + way % WAYS
-        weight = slots[row] & MAX_WEIGHT * (way < WAYS)
-        hashes[known], weights[known] = row * row_bytes, weight
-        known += weight != 0
-        total += weight
-    return known, total
+        code = intp(find_slot(view(slots, first, uint16), uint16(hashes[index] << WEIGHT_BITS)))
+        hashes[index], weights[index] = (first + (code >> WEIGHT_BITS) % WAYS) * row_bytes, code & MAX_WEIGHT
+    for index in range(count):
+        unknown, total = int32(unknown + (weights[index] == 0)), int32(total + weights[index])
+    return unknown, total
 
 
 @compiled
@@ -108,7 +96,7 @@ def _scale(sums: Pointer, total: int, dim: int, vector: Pointer) -> float:
     for block in range(0, dim, BLOCK):
         for lane in range(block, block + BLOCK):
             sums[lane] = 2 * sums[lane] - total
-            peak = max(peak, int32(abs(sums[lane])))
+            peak = max(peak, abs(sums[lane]))
     scale = int32(float32(PEAK) / float32(peak))  # as exact as an integer division, which some CPUs lack
     for block in range(0, dim, BLOCK):
         for lane in range(block, block + BLOCK):
@@ -126,13 +114,15 @@ def classify(image: Pointer, text: Pointer, size: int, scores: Pointer) -> tuple
             sums[lane] = 0
     total, unknown = 0, 0
     for start in range(0, size, _STRETCH):
-        features = _hash_stretch(folding, text, start, size, symbols, state, hashes)
-        count, weight = _look_up(image, hashes, features, weights)
-        total, unknown = total + weight, unknown + features - count
+        count = _hash_stretch(folding, text, start, size, symbols, state, hashes)
+        missing, weight = _look_up(image, hashes, count, weights)
+        total, unknown = total + weight, unknown + missing
         for block in range(0, dim, BLOCK):
             part, bits = view(sums, block, int32), view(table(image, Field.ROWS, uint8), block >> 3, uint8)
             for first in range(0, count, GROUP):
-                add_rows(part, bits, view(hashes, first, uint32), view(weights, first, uint8), min(GROUP, count - first))
+                add_rows(
+                    part, bits, view(hashes, first, uint32), view(weights, first, uint8), min(GROUP, count - first)
+                )
     vector = stack(dim, int8)
     length = float32(int32(unknown)) * number(image, Field.UNKNOWN) * _scale(sums, total, dim, vector)
     return answer(table(image, Field.HEAD, uint8), vector, length, scores)

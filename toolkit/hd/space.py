@@ -37,13 +37,14 @@ def rotation(dim: int, seed: int) -> np.ndarray:
     return np.linalg.qr(np.random.default_rng(seed).standard_normal((dim, dim)))[0]
 
 
-def blend(taught: np.ndarray, own: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, float]:
+def blend(taught: np.ndarray, own: np.ndarray, labels: np.ndarray, foreign: float) -> tuple[np.ndarray, float]:
     """The vectors to learn from, and the teacher's share in them.
 
     The teacher's vectors are turned to lie nearest to the table's own (orthogonal Procrustes). Its share falls
-    to nothing where it ranks the right intent worse than those do, as in a language that it does not know.
+    to nothing where it ranks the right intent worse than those do, as in a language that it does not know. As
+    `foreign` goes from 0 to 1 the table knows the language less, and the teacher must beat it by more.
     """
-    trust = float(np.clip(1 + 20 * (_rank_quality(taught, labels) - _rank_quality(own, labels)), 0, 1))
+    trust = float(np.clip(1 + 20 * (_rank_quality(taught, labels) - _rank_quality(own, labels) - 0.1 * foreign), 0, 1))
     left, _, right = np.linalg.svd(taught.T @ own, full_matrices=False)
     return unit(trust * unit(taught @ (left @ right)) + (1 - trust) * own), trust
 

@@ -11,6 +11,7 @@ from bitintent.progress import Tick
 from bitintent.task import Task
 
 _NEW_RATE = 4.0  # a row that the base table lacks has everything to learn
+_FOREIGN_RATE, _FOREIGN_DROPOUT = 0.003, 0.1  # in another language the rows go further, and lose more features
 _PRUNE_AT, _BINARIZE_AT = 0.33, 0.9
 _OWN_IMITATION = 0.3  # with no teacher the targets are the base table's own vectors, which only hold it steady
 
@@ -30,7 +31,13 @@ def choose_schedule(task: Task) -> Schedule:
 
 def tune(draft: Draft, schedule: Schedule, seed: int, tick: Tick) -> None:
     """Three stretches: with every feature, with those that the budget has rows for, and with binary rows."""
-    schedule = replace(schedule, imitation=schedule.imitation * (_OWN_IMITATION + (1 - _OWN_IMITATION) * draft.trust))
+    foreign = draft.foreign
+    schedule = replace(
+        schedule,
+        imitation=schedule.imitation * (draft.trust + (1 - draft.trust) * (1 - foreign) * _OWN_IMITATION),
+        row_rate=schedule.row_rate + foreign * (_FOREIGN_RATE - schedule.row_rate),
+        dropout=schedule.dropout + foreign * _FOREIGN_DROPOUT,
+    )
     # The network holds only the rows that the task's sentences touch.
     keys = np.intersect1d(draft.table.keys, draft.hashes.values)
     places = np.searchsorted(draft.table.keys, keys)

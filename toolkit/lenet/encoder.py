@@ -15,7 +15,7 @@ WORD = 32  # channels in a packed word, and filters that the kernel takes at onc
 _MAX_WORDS = 1 << 15  # of a layer's output, which the kernel keeps on its stack
 
 NetField = IntEnum("NetField", "NGRAMS HEAD CHANNELS ROOM BLOCK_COUNT BLOCKS", start=0)
-BlockField = IntEnum("BlockField", "WIDTH FILTERS POOL WEIGHTS OFFSETS", start=0)
+BlockField = IntEnum("BlockField", "WIDTH FILTERS POOL LENGTH WEIGHTS OFFSETS", start=0)
 
 
 class Block(NamedTuple):
@@ -89,9 +89,10 @@ class NetEncoder(Encoder):
         return [f"{kind}_{number}" for number, kind in enumerate(kinds, 1)]
 
     def image(self, head: Head) -> bytes:
-        room = max(length * words(depth) for length, depth in self.shape.sizes(self.ngrams.dim))
-        layers = zip(self.shape.blocks, self.weights, self.offsets, strict=True)
-        blocks = [build_image(*block, weights.data, offsets.data) for block, weights, offsets in layers]
+        sizes = self.shape.sizes(self.ngrams.dim)
+        room = max(length * words(depth) for length, depth in sizes)
+        layers = zip(self.shape.blocks, sizes[1:], self.weights, self.offsets, strict=True)
+        blocks = [build_image(*block, size[0], weights.data, offsets.data) for block, size, weights, offsets in layers]
         return build_image(
             self.ngrams.image, head.image(), self.shape.channels, room, len(blocks), build_image(*blocks)
         )

@@ -38,10 +38,10 @@ def _fire(_: Any, inputs: Any, weights: Any, count: Any, limits: Any) -> Any:
 
 
 @compiled
-def _convolve(block: Pointer, inputs: Pointer, length: int, depth: int, outputs: Pointer) -> tuple[int, int]:
-    """From `length` positions of `depth` words to the block's output, whose length and depth it gives."""
+def _convolve(block: Pointer, inputs: Pointer, depth: int, outputs: Pointer) -> int:
+    """From positions of `depth` words to the block's output, whose depth it gives."""
     width, pool = field(block, BlockField.WIDTH), field(block, BlockField.POOL)
-    groups, span, length = field(block, BlockField.FILTERS) // WORD, width * depth, (length - width + 1) // pool
+    groups, span, length = field(block, BlockField.FILTERS) // WORD, width * depth, field(block, BlockField.LENGTH)
     for group in range(groups):
         weights = view(table(block, BlockField.WEIGHTS, uint32), group * span * WORD, uint32)
         limits = view(table(block, BlockField.OFFSETS, int32), group * WORD, int32)
@@ -50,7 +50,7 @@ def _convolve(block: Pointer, inputs: Pointer, length: int, depth: int, outputs:
             for step in range(position * pool, (position + 1) * pool):
                 bits &= _fire(view(inputs, step * depth, uint32), weights, span, limits)
             outputs[position * groups + group] = bits
-    return length, groups
+    return groups
 
 
 @compiled
@@ -66,9 +66,9 @@ def classify(image: Pointer, text: Pointer, size: int, scores: Pointer) -> tuple
     else:
         pack_signs(sums, dim, inputs)
 
-    length, depth, blocks = dim // channels, (channels + WORD - 1) // WORD, table(image, NetField.BLOCKS, uint8)
+    depth, blocks = (channels + WORD - 1) // WORD, table(image, NetField.BLOCKS, uint8)
     for index in range(field(image, NetField.BLOCK_COUNT)):
-        length, depth = _convolve(view(blocks, view(blocks, 0, int32)[index], uint8), inputs, length, depth, outputs)
+        depth = _convolve(view(blocks, view(blocks, 0, int32)[index], uint8), inputs, depth, outputs)
         inputs, outputs = outputs, inputs
 
     vector = stack(depth * WORD, int8)

@@ -13,7 +13,7 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from bitintent.machine.loader import Code
-from bitintent.machine.optimizing import host_machine, optimize
+from bitintent.machine.optimizing import host_machine, optimize, retarget
 
 
 def generic_module(entry_points: dict[str, Any]) -> llvm.ModuleRef:
@@ -49,7 +49,7 @@ def flatten(module: llvm.ModuleRef, names: list[str], machine: llvm.TargetMachin
 def compile_for_host(kernel: Any) -> Code:
     entry_points = kernel.entry_points()
     names, machine = list(entry_points), host_machine(reloc="pic", codemodel="small")
-    module = optimize(generic_module(entry_points), names, machine)
+    module = optimize(retarget(str(generic_module(entry_points)), machine.triple), names, machine)
     flat = sys.platform == "linux" and flatten(module.clone(), names, machine)
     return flat or Code(names, False, host_machine(jit=True).emit_object(module))
 

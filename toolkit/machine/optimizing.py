@@ -1,9 +1,25 @@
 """LLVM's optimizer, as both this machine's kernels and native exports use it."""
 
+import re
 from collections.abc import Collection
 from typing import Any
 
 import llvmlite.binding as llvm
+
+_ADD_PAIRS = {
+    "aarch64": "aarch64.neon.saddlp.v4i32.v8i16",
+    "arm64": "aarch64.neon.saddlp.v4i32.v8i16",
+    "armv7a": "arm.neon.vpaddls.v4i32.v8i16",
+    "wasm32": "wasm.extadd.pairwise.signed.v4i32",
+}
+
+
+def retarget(text: str, triple: str) -> llvm.ModuleRef:
+    """A kernel's generic LLVM text as a module for `triple`, all inlined and with no C library to call."""
+    text = re.sub(r"^(target |source_filename).*", "", text, flags=re.MULTILINE).replace(" noinline", " alwaysinline")
+    if instruction := _ADD_PAIRS.get(triple.partition("-")[0]):
+        text = text.replace("call <4 x i32> @bitintent_add_pairs", f"call <4 x i32> @llvm.{instruction}")
+    return llvm.parse_assembly(re.sub(r"^(define .*) \{$", r'\1 nounwind "no-builtins" {', text, flags=re.MULTILINE))
 
 
 def host_machine(**options: Any) -> llvm.TargetMachine:
@@ -14,7 +30,9 @@ def host_machine(**options: Any) -> llvm.TargetMachine:
     return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(**cpu, opt=3, **options)
 
 
-def optimize(module: llvm.ModuleRef, kept: Collection[str], machine: llvm.TargetMachine, unroll: bool = True) -> llvm.ModuleRef:
+def optimize(
+    module: llvm.ModuleRef, kept: Collection[str], machine: llvm.TargetMachine, unroll: bool = True
+) -> llvm.ModuleRef:
     """Fit `module` to `machine`. Only the names in `kept` stay visible."""
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     for value in (*module.functions, *module.global_variables):

@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 from llvmlite import ir
+from numba.core import cgutils
 
 I8, I32 = ir.IntType(8), ir.IntType(32)
 I16 = ir.IntType(16)
@@ -41,12 +42,30 @@ def store_vector(builder: Any, pointer: Any, vector: Any) -> None:
     builder.store(vector, builder.bitcast(pointer, vector.type.as_pointer()), align=1)
 
 
-def sum_lanes(builder: Any, vector: Any) -> Any:
+def reduce_lanes(builder: Any, operation: str, vector: Any) -> Any:
     item = vector.type.element
-    name = f"llvm.vector.reduce.add.v{vector.type.count}i{item.width}"
+    name = f"llvm.vector.reduce.{operation}.v{vector.type.count}i{item.width}"
     return builder.call(builder.module.declare_intrinsic(name, (), ir.FunctionType(item, [vector.type])), [vector])
 
 
 def sign_bits(builder: Any, flags: Any) -> Any:
     """32 one-bit lanes as a word, the first lowest."""
     return builder.bitcast(flags, I32)
+
+
+def add_pairs(builder: Any, vector: Any) -> Any:
+    """Eight int16 to the four int32 sums of their pairs. `optimizing.retarget` swaps in a CPU's own instruction."""
+    wide, name = ir.VectorType(I32, 4), "bitintent_add_pairs"
+    function = builder.module.globals.get(name)
+    if function is None:
+        function = ir.Function(builder.module, ir.FunctionType(wide, [vector.type]), name)
+        function.linkage, inner = "linkonce_odr", ir.IRBuilder(function.append_basic_block())
+        inner.ret(
+            inner.add(*(inner.sext(shuffle(inner, function.args[0], [*range(side, 8, 2)]), wide) for side in (0, 1)))
+        )
+    return builder.call(function, [vector])
+
+
+def opaque(builder: Any, constant: Any) -> Any:
+    """A constant that the optimizer cannot see, and so cannot rewrite into something slower."""
+    return pin(builder.load(cgutils.alloca_once_value(builder, constant)))

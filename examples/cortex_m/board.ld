@@ -1,0 +1,13 @@
+/* As little as a 128 KB model needs. The library has no variables, so RAM holds only the stack. */
+MEMORY {
+    FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 144K
+    RAM (rw) : ORIGIN = 0x20000000, LENGTH = 3K
+}
+ENTRY(reset)
+SECTIONS {
+    .text : { KEEP(*(.vectors)) *(.text*) *(.rodata*) } > FLASH
+    .data : { *(.data*) *(.bss*) } > RAM
+    /DISCARD/ : { *(.ARM.exidx*) }
+}
+ASSERT(SIZEOF(.data) == 0, "variables need start-up code, which this firmware lacks")
+stack_top = ORIGIN(RAM) + LENGTH(RAM);
