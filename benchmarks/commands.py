@@ -5,21 +5,26 @@ from typing import Any
 import click
 
 import bitintent.benchmarks
+from bitintent.devices.commands import reports
 from bitintent.flags import json_option, reads_data
 
 
 @click.command()
 @click.argument("data")
 @click.option("--test", required=True, metavar="DATA", help="The sentences to measure on.")
-@json_option
+@click.option("--only", multiple=True, metavar="NAME", help="Run just this entrant. May be repeated.")
+@click.option("--transformer", metavar="NAME", help="The model to fine-tune.  [default: MiniLM-L6]")
+@reports
 @reads_data("data", "test")
-def compare(data: str, test: str, as_json: bool) -> None:
-    """Train our models and the peers on DATA, and measure all alike."""
-    from bitintent import display
-    from bitintent.devices.measurement import as_table
+def compare(data: str, test: str, **options: Any) -> Any:
+    """Train our models and the peers on DATA, and measure all alike.
 
-    measurements = bitintent.benchmarks.compare(data, test, progress=True)
-    click.echo(display.as_json(measurements) if as_json else as_table(measurements))
+    The entrants are hd, hd-tflite, fasttext, fasttext-quantized, tfidf-svm, model2vec, minilm-onnx, transformer,
+    transformer-gpu and, only on request, bert-large-untrained.
+    """
+    return bitintent.benchmarks.compare(
+        data, test, progress=True, **{name: value for name, value in options.items() if value}
+    )
 
 
 @click.command()
@@ -42,6 +47,11 @@ def download(name: str, output: str) -> None:
 @click.option("--dim", type=click.IntRange(1), help="The HD vectors' size.")
 @click.option("--runs", type=click.IntRange(1), help="How many seeds to average.")
 @click.option("--only", multiple=True, metavar="NAME", help="Run just this row or column. May be repeated.")
+@click.option("--encoder", "encoders", multiple=True, metavar="NAME", help="An encoder to add. May be repeated.")
+@click.option("--meta-encoder", metavar="NAME", help="What meta-learners start from.  [default: the paper's]")
+@click.option("--episodes", type=click.IntRange(1), help="For which they train.  [default: the paper's]")
+@click.option("--paraphraser", metavar="NAME", help="A sequence-to-sequence model, for ProtAugment.")
+@click.option("--picture", metavar="PATH", help="Where tsne draws.  [default: tsne.png]")
 @click.option("--results", default="bitintent-results", metavar="FOLDER", help="Keeps results, to resume from.")
 @click.option("--jobs", type=int, default=-1, help="Experiments at once, or -1 for one a core.")
 @click.option("--dask", metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is here.")
@@ -49,9 +59,12 @@ def download(name: str, output: str) -> None:
 def reproduce(table: str, as_json: bool, **options: Any) -> None:
     """Rerun one of our tables, or a paper's with its figures beside ours.
 
-    TABLE is accuracy, rejection, sizes or teaching, for the hd model; or 9, 10, 11, 12, lenet or encoding.
+    TABLE is accuracy, rejection, sizes or teaching, for the hd model; 9, 10, 11, 12, lenet or encoding, for Jain
+    et al.; or 1, 3, 5, tsne or students, for Ma et al.
     """
     from bitintent import display
 
-    made = bitintent.benchmarks.reproduce(table, progress=True, **options)
+    made = bitintent.benchmarks.reproduce(
+        table, progress=True, **{name: value for name, value in options.items() if value is not None}
+    )
     click.echo(display.as_json(made) if as_json else f"{made.title}\n\n{display.table(made.headers, made.rows)}")

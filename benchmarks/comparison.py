@@ -1,26 +1,121 @@
 """Trains our models and the peers on the same data, and measures them alike in one run."""
 
+import multiprocessing
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import bitintent
-from bitintent.benchmarks import fasttext_peer
+from bitintent.benchmarks.fasttext_peer import normalize
+from bitintent.devices.device import Settings
+from bitintent.devices.local import Local
 from bitintent.devices.measurement import Measurement
 from bitintent.devices.measuring import measure
+from bitintent.devices.runtimes import BITINTENT, Runtime, run_worker
+from bitintent.errors import BitintentError
 from bitintent.examples import Data, Example, read_examples
 from bitintent.export import export_model
-from bitintent.extras import require
 from bitintent.progress import bar
+
+TRANSFORMER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 class Entrant(NamedTuple):
-    make: Callable[[Sequence[Example], Path], object]
-    opener: str = ":open_bitintent"
+    make: str  # a function of this package, as `module:name`, from the examples and a path
+    runtime: Runtime = BITINTENT
+    needs: tuple[str, str] = ("larq", "train")  # a module, and the extra that has it
+    file: str | None = None  # another entrant's, which it runs or starts from
     prepare: Callable[[str], str] = str
+
+
+def _peer(module: str, make: str, opener: str, imported: str, extra: str = "peers", **more: Any) -> Entrant:
+    return Entrant(
+        f"{module}:{make}", Runtime(f"bitintent.benchmarks.{module}:{opener}", imported), (imported, extra), **more
+    )
+
+
+ENTRANTS = {
+    "hd": Entrant("comparison:_train_hd"),
+    "hd-tflite": Entrant("comparison:_export_hd", file="hd"),
+    "fasttext": _peer("fasttext_peer", "train_fastest", "open_fasttext", "fasttext", prepare=normalize),
+    "fasttext-quantized": _peer("fasttext_peer", "train_quantized", "open_fasttext", "fasttext", prepare=normalize),
+    "tfidf-svm": _peer("sklearn_peers", "train_tfidf", "open_linear", "sklearn", prepare=normalize),
+    "model2vec": _peer("sklearn_peers", "train_model2vec", "open_linear", "model2vec"),
+    "minilm-onnx": Entrant("comparison:_train_minilm", needs=("onnxruntime", "onnx")),
+    "transformer": _peer("transformer_peer", "fine_tune", "open_on_cpu", "torch", "torch"),
+    "transformer-gpu": _peer("transformer_peer", "", "open_on_gpu", "torch", "torch", file="transformer"),
+    "bert-large-untrained": _peer("transformer_peer", "make_untrained_large", "open_on_cpu", "torch", "torch"),
+}
+_ON_REQUEST = "bert-large-untrained"
+
+
+def compare(
+    data: Data, test: Data, *, only: Iterable[str] = (), transformer: str = TRANSFORMER, progress: bool = False
+) -> list[Measurement]:
+    """Train each of ENTRANTS on `data`, then measure each on `test`. One that cannot run here has no figures."""
+    names = list(dict.fromkeys(only)) or [name for name in ENTRANTS if name != _ON_REQUEST]
+    if unknown := [name for name in names if name not in ENTRANTS]:
+        raise BitintentError(f"there is no entrant {unknown[0]!r}: choose among {', '.join(ENTRANTS)}")
+    examples, (texts, labels) = read_examples(data), zip(*read_examples(test), strict=True)
+    if len({intent for _, intent in examples}) < 2:
+        raise BitintentError("comparing needs examples of at least two intents")
+    present, results = list(filter(_can_run, names)), {name: Measurement(name, "local") for name in names}
+    to_make = [name for name in ENTRANTS if name in present or name in {ENTRANTS[each].file for each in present}]
+    with (
+        TemporaryDirectory() as folder,
+        Local("local", Settings()) as device,
+        bar("comparing", len(to_make) + len(present), progress) as shown,
+    ):
+        seconds = {}
+        for name in to_make:
+            # In a process of its own, so that its time counts its imports and no library meets another.
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+                try:
+                    seconds[name] = fresh.submit(_make, name, transformer, examples, Path(folder, name)).result()
+                except (BitintentError, RuntimeError) as error:
+                    results[name] = Measurement(name, "local", error=str(error))
+            shown.update()
+        for name in (name for name in present if name in seconds):
+            entrant = ENTRANTS[name]
+            path, is_trained = (
+                Path(folder, name if entrant.make[-1] != ":" else entrant.file or ""),
+                name != _ON_REQUEST,
+            )
+            run = partial(
+                run_worker, entrant.runtime, str(path), list(map(entrant.prepare, texts)), needs_answers=is_trained
+            )
+            known = {"size_bytes": sum(file.stat().st_size for file in [path, *path.glob("*")] if file.is_file())}
+            taken = round(seconds[name] + seconds.get(entrant.file or "", 0), 1) if is_trained else None
+            results[name] = measure(
+                run, device, labels, (), artifact=name, device="local", train_seconds=taken, **known
+            )
+            shown.update()
+    return [results[name] for name in names]
+
+
+def _can_run(name: str) -> bool:
+    module, extra = ENTRANTS[name].needs
+    if not find_spec(module):
+        warnings.warn(
+            f'{name} is not measured. For it, run in bitintent\'s folder: pip install ".[{extra}]"', stacklevel=3
+        )
+        return False
+    return name != "transformer-gpu" or import_module("torch").cuda.is_available()
+
+
+def _make(name: str, transformer: str, examples: Sequence[Example], path: Path) -> float:
+    began, (module, _, function) = time.perf_counter(), ENTRANTS[name].make.partition(":")
+    if function:
+        make = getattr(import_module(f"bitintent.benchmarks.{module}"), function)
+        make(*[transformer] * (module == "transformer_peer"), examples, path)
+    return time.perf_counter() - began
 
 
 def _train_hd(examples: Sequence[Example], path: Path) -> None:
@@ -31,28 +126,5 @@ def _export_hd(_: Sequence[Example], path: Path) -> None:
     export_model(path.with_name("hd"), path, to="tflite")
 
 
-_FASTTEXT = "bitintent.benchmarks.fasttext_peer:open_fasttext"
-_ENTRANTS = {
-    "hd": Entrant(_train_hd),
-    "hd-tflite": Entrant(_export_hd),
-    "fasttext": Entrant(fasttext_peer.train_fastest, _FASTTEXT, fasttext_peer.normalize),
-    "fasttext-quantized": Entrant(fasttext_peer.train_quantized, _FASTTEXT, fasttext_peer.normalize),
-}
-
-
-def compare(data: Data, test: Data, *, progress: bool = False) -> list[Measurement]:
-    """Train each entrant on `data`, then measure each on `test`."""
-    examples, (texts, labels) = read_examples(data), zip(*read_examples(test), strict=True)
-    require("peers", "comparing")
-    seconds, measurements = {}, []
-    with TemporaryDirectory() as folder, bar("comparing", 2 * len(_ENTRANTS), progress) as shown:
-        for name, entrant in _ENTRANTS.items():
-            began = time.perf_counter()
-            entrant.make(examples, Path(folder, name))
-            seconds[name] = round(time.perf_counter() - began, 2)
-            shown.update()
-        for name, entrant in _ENTRANTS.items():
-            measured = measure(str(Path(folder, name)), entrant.opener, list(map(entrant.prepare, texts)), labels)
-            measurements.append(replace(measured, artifact=name, train_seconds=seconds[name]))
-            shown.update()
-    return measurements
+def _train_minilm(examples: Sequence[Example], path: Path) -> None:
+    bitintent.train(examples, model="encoder").save(path)

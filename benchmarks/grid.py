@@ -60,5 +60,7 @@ def _tagged(path: Path, cell: Callable[[], Any]) -> tuple[Path, Any]:
 
 
 def _fingerprint(cell: partial[Any]) -> str:
-    parts = [__version__, cell.func.__qualname__, cell.args, cell.keywords]
+    paths = [Path(value) for value in (*cell.args, *cell.keywords.values()) if isinstance(value, str)]
+    changed = [path.stat().st_mtime_ns for path in paths if path.suffix == ".onnx" and path.exists()]
+    parts = [__version__, cell.func.__qualname__, cell.args, cell.keywords, *changed]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]

@@ -20,7 +20,7 @@ _WAYS: dict[str, dict[str, Any]] = {"train": {}, "no-teacher": {"teacher": None}
 _SIZES = ("32KB", "64KB", "128KB", "256KB", "512KB", "1MB")
 _TAUGHT_INTENTS, _TAUGHT_EXAMPLES = 10, 5
 
-Results = dict[tuple[str, str], dict[str, float]]
+Results = dict[tuple[str, ...], dict[str, float]]
 
 
 def make_table(request: Request) -> Table:
@@ -75,7 +75,10 @@ def _accuracy(request: Request) -> Table:
 
 
 def _rejection(request: Request) -> Table:
-    negatives = {"none": {}, "100": {"out_of_scope": load_dataset("clinc150", "oos_train", request.data)}}
+    negatives: dict[str, dict[str, Any]] = {
+        "none": {},
+        "100": {"out_of_scope": load_dataset("clinc150", "oos_train", request.data)},
+    }
     names, keys = ["clinc150", "clinc150-10"], ("auroc", "in_scope_accuracy", "out_of_scope_recall")
     results = _run(
         request,
@@ -119,9 +122,11 @@ def _run(
     return {key: {name: fmean(done[key, seed][name] for seed in seeds) for name in done[key, 0]} for key in chosen}
 
 
-def _parts(request: Request, name: str) -> list[list[Example]]:
+def _parts(request: Request, name: str) -> tuple[list[Example], list[Example]]:
     name, _, shots = name.partition("-")
-    return [load_dataset(name, part, request.data) for part in (f"train_{shots}" if shots else "train", "test")]
+    return load_dataset(name, f"train_{shots}" if shots else "train", request.data), load_dataset(
+        name, "test", request.data
+    )
 
 
 def _with_strays(request: Request, name: str) -> dict[str, Any]:

@@ -13,6 +13,8 @@ NOT_RUN = "not run"
 TABLES = {
     **dict.fromkeys(("9", "10", "11", "12"), "classifier_tables"),
     **dict.fromkeys(("accuracy", "rejection", "sizes", "teaching"), "hd_tables"),
+    **dict.fromkeys(("1", "3", "5", "tsne"), "episode_tables"),
+    "students": "student_table",
     "lenet": "lenet_table",
     "encoding": "encoding_table",
 }
@@ -32,6 +34,11 @@ class Request:
     data: StrPath | None = None  # a folder as `download` writes it, in place of the public addresses
     dim: int | None = None
     runs: int | None = None
+    encoders: Sequence[str] = ()  # to run beside a table's own: names, folders or files
+    meta_encoder: str = "FacebookAI/roberta-base"  # what the meta-learners start from
+    episodes: int = 10_000  # for which they train
+    paraphraser: str = "google/flan-t5-base"  # for the sets that have no ready paraphrases
+    picture: StrPath = "tsne.png"
     only: Sequence[str] = ()  # rows and columns to run; the rest are marked as not run
 
     def pick(self, *axes: Sequence[str]) -> list[list[str]]:

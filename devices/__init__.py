@@ -5,8 +5,19 @@ from typing import TYPE_CHECKING
 from bitintent.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from bitintent.devices.measurement import Measurement
+    from bitintent.devices.budgets import Budgets
+    from bitintent.devices.measurement import Measurement, read_measurements
     from bitintent.devices.measuring import bench
+    from bitintent.devices.report import write_report
 
-__all__ = ["Measurement", "bench"]
-__getattr__ = lazy_names(__name__, {"Measurement": "measurement", "bench": "measuring"})
+__all__ = ["Budgets", "Measurement", "bench", "read_measurements", "write_report"]
+__getattr__ = lazy_names(
+    __name__,
+    {
+        "Budgets": "budgets",
+        "Measurement": "measurement",
+        "bench": "measuring",
+        "read_measurements": "measurement",
+        "write_report": "report",
+    },
+)

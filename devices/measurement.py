@@ -1,55 +1,123 @@
-"""One record of how an artifact did on a device. `bench` and `compare` both give it."""
+"""One record of how an artifact did on a device. `bench` and `compare` give it, and merge it from other machines."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from statistics import median
+from typing import Any, Self
 
-from bitintent.display import size, table
+import numpy as np
+
+from bitintent.data.source import read_text
+from bitintent.errors import BitintentError
+from bitintent.evaluation import Scores
+from bitintent.files import StrPath
+from bitintent.loading import reporting_damage
+from bitintent.modelfile import expect
 
 RECORD_VERSION = 1
+_NOISY = 0.15
+_CONFUSIONS = 5
 
 
 @dataclass(frozen=True)
 class Latency:
-    p50: float
-    p90: float
-    p99: float
+    """Of one call, from text to intent, less what timing an empty call takes."""
+
+    p50: float | None = None
+    p90: float | None = None
+    p99: float | None = None
+    spread: float | None = None  # the range of the repeats' medians, as a share of their median
+    cold: float | None = None  # the median after a pause, with the caches emptied
+    mean: float | None = None
 
 
 @dataclass(frozen=True)
 class Measurement:
+    """What was not measured is None. Under emulation that is every time, and memory."""
+
     artifact: str
     device: str
-    size_bytes: int
-    accuracy: float | None  # this and F1 need labelled sentences
-    macro_f1: float | None
-    latency_us: Latency  # of one call, from text to intent
-    batch_us: float  # a sentence, given all at once to one core
-    start_ms: float  # from the start of a process to its first answer
-    peak_rss_bytes: int  # of that process
-    facts: dict[str, str]  # about the device
-    emulated: bool = False
+    size_bytes: int | None = None
+    accuracy: float | None = None  # this and F1 are of the device's own answers
+    macro_f1: float | None = None
+    agreement: float | None = None  # of those answers with this machine's
+    confusions: list[tuple[str, str | None, int]] = field(default_factory=list)
+    latency_us: Latency = Latency()
+    per_second: dict[str, float] = field(default_factory=dict)  # sentences in batches, by threads
+    instructions: int | None = None  # a sentence, as QEMU counts them
+    start_ms: float | None = None  # from the start of a process to its first answer
+    load_ms: float | None = None
+    peak_rss_bytes: int | None = None  # of that process
+    above_runtime_bytes: int | None = None
     train_seconds: float | None = None
+    runtime: str | None = None  # what ran it, and so where the figures come from
+    emulated: bool = False
+    facts: dict[str, str] = field(default_factory=dict)
+    before: dict[str, str] = field(default_factory=dict)  # governor, clock, temperature and throttling
+    after: dict[str, str] = field(default_factory=dict)
+    flags: list[str] = field(default_factory=list)  # reasons to doubt the times
+    error: str | None = None
     version: int = RECORD_VERSION
 
+    @classmethod
+    def of(cls, result: dict[str, Any], labels: Sequence[str], expected: Sequence[str | None], **known: Any) -> Self:
+        """From what `worker` gives. `expected` are this machine's answers."""
+        answers, known = (
+            result["answers"],
+            known | {"runtime": result["runtime"], "instructions": result.get("instructions")},
+        )
+        if answers and labels:
+            scores = Scores.of(labels, answers)
+            confusions = [(each.intent, each.predicted, each.count) for each in scores.confusions[:_CONFUSIONS]]
+            known |= {"accuracy": scores.accuracy, "macro_f1": scores.macro_f1, "confusions": confusions}
+        if answers and expected:
+            known["agreement"] = float(np.mean([got == wanted for got, wanted in zip(answers, expected, strict=True)]))
+        if not known["emulated"]:
+            known |= _times(result) if "rounds" in result else {"latency_us": Latency(mean=result["mean_us"])}
+        return cls(**known, flags=_flags(known))
 
-def as_table(measurements: Sequence[Measurement]) -> str:
-    columns: dict[str, list[str | None]] = {
-        "artifact": [each.artifact for each in measurements],
-        "device": [each.device for each in measurements],
-        "accuracy": [_show(each.accuracy, ".2%") for each in measurements],
-        "macro F1": [_show(each.macro_f1, ".4f") for each in measurements],
-        "p50 µs": [_show(each.latency_us.p50, ".2f") for each in measurements],
-        "p90 µs": [_show(each.latency_us.p90, ".2f") for each in measurements],
-        "p99 µs": [_show(each.latency_us.p99, ".2f") for each in measurements],
-        "batch µs": [_show(each.batch_us, ".2f") for each in measurements],
-        "start ms": [_show(each.start_ms, ".0f") for each in measurements],
-        "memory": [size(each.peak_rss_bytes) for each in measurements],
-        "size": [size(each.size_bytes) for each in measurements],
-        "training s": [_show(each.train_seconds, ".1f") for each in measurements],
+
+def _times(result: dict[str, Any]) -> dict[str, Any]:
+    clock = median(result["clock"])
+    rounds = np.maximum(np.array(result["rounds"]) - clock, 1) / 1000
+    medians, cold = np.median(rounds, axis=1), (median(result["cold"]) - clock) / 1000
+    figures = [*np.percentile(rounds, [50, 90, 99]), np.ptp(medians) / np.median(medians), cold, rounds.mean()]
+    return {
+        "latency_us": Latency(*np.round(figures, 3).tolist()),
+        "per_second": {str(threads): round(1e9 * count / taken, 1) for threads, count, taken in result["batches"]},
+        "start_ms": round(median(result["starts"]) / 1e6, 2),
+        "load_ms": round(result["load"] / 1e6, 2) if "load" in result else None,
+        "peak_rss_bytes": 1024 * result["peak_kb"],
+        "above_runtime_bytes": 1024 * (result["peak_kb"] - result["bare_kb"]),
     }
-    shown = {name: cells for name, cells in columns.items() if any(cells)}
-    return table(list(shown), zip(*shown.values(), strict=True), names=2)
 
 
-def _show(value: float | None, form: str) -> str | None:
-    return None if value is None else format(value, form)
+def _flags(known: dict[str, Any]) -> list[str]:
+    # A Pi's low four bits tell of throttling now, and the high ones of any since it started.
+    before, after = (int(known[when].get("throttled", "0"), 16) for when in ("before", "after"))
+    found = {
+        "throttled": (before | after) & 0xF or after & ~before,
+        "noisy": (known.get("latency_us", Latency()).spread or 0) > _NOISY,
+    }
+    return [flag for flag, is_set in found.items() if is_set]
+
+
+def read_measurements(path: StrPath) -> list[Measurement]:
+    """Those in a file that `--json` or `-o` wrote."""
+    with reporting_damage(str(path)):
+        records = json.loads(read_text(path))
+        if any(record["version"] > RECORD_VERSION for record in records):
+            raise BitintentError(f"{path} is from a newer bitintent: upgrade to read it")
+        found = [Measurement(**record | {"latency_us": Latency(**record["latency_us"])}) for record in records]
+        for each in found:
+            numbers = [
+                *vars(each.latency_us).values(),
+                *each.per_second.values(),
+                each.size_bytes,
+                each.accuracy,
+                each.macro_f1,
+            ]
+            numbers += [each.agreement, each.start_ms, each.peak_rss_bytes, each.train_seconds, each.instructions]
+            expect(all(isinstance(number, int | float | None) for number in numbers), "a figure is not a number")
+    return found

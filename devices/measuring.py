@@ -1,85 +1,90 @@
-"""Measures artifacts on this machine, each in fresh processes."""
+"""Measures artifacts on devices."""
 
-import json
-import os
-import platform
-import subprocess
-import sys
-import time
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-from statistics import median
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from threading import Event
+from typing import Any
 
-import numpy as np
-
-from bitintent.devices.measurement import Latency, Measurement
+from bitintent.devices.artifacts import Artifact
+from bitintent.devices.device import Device
+from bitintent.devices.finding import find_device
+from bitintent.devices.local import Local
+from bitintent.devices.measurement import Measurement
 from bitintent.errors import BitintentError
-from bitintent.evaluation import Scores
+from bitintent.evaluation import top_intents
 from bitintent.examples import Data, read_examples
 from bitintent.files import StrPath
-from bitintent.loading import load
-
-_WORKER = Path(__file__).with_name("worker.py")
-_STARTS = 7
 
 
-def bench(artifacts: Iterable[StrPath], data: Data | None = None) -> list[Measurement]:
-    """Measure model files. With no `data` there is no F1, and latency is that of generated sentences."""
-    models = {os.fspath(path): load(path) for path in artifacts}
-    examples = read_examples(data) if data is not None else []
-    texts, labels = [example.text for example in examples], [example.intent for example in examples]
-    return [
-        measure(path, ":open_bitintent", texts or _sentences_from(model.intents), labels)
-        for path, model in models.items()
-    ]
+def bench(
+    artifacts: Iterable[StrPath],
+    data: Data | None = None,
+    *,
+    devices: Iterable[str] = ("local",),
+    devices_file: StrPath | None = None,
+    **settings: Any,
+) -> list[Measurement]:
+    """Measure model files on each device. A failure on one becomes that record's `error`, and leaves the others.
+
+    With no `data` there is no F1, and latency is that of generated sentences. `settings` are those of
+    `bitintent.devices.device.Settings`.
+    """
+    found = {name: find_device(name, devices_file, settings) for name in devices}
+    opened, examples = list(map(Artifact.open, artifacts)), read_examples(data) if data is not None else []
+    labels, stopped = [intent for _, intent in examples], Event()
+    texts = [[text for text, _ in examples] or _sentences_for(artifact) for artifact in opened]
+    expected = [top_intents(each.model, own) if each.model else [] for each, own in zip(opened, texts, strict=True)]
+
+    def on(name: str) -> list[Measurement]:
+        try:
+            with found[name] as device:
+                return [
+                    measure(
+                        partial(each.run, own),
+                        device,
+                        labels,
+                        answers,
+                        artifact=each.path,
+                        device=name,
+                        size_bytes=len(each.data),
+                    )
+                    for each, own, answers in zip(opened, texts, expected, strict=True)
+                    if not stopped.is_set()
+                ]
+        except BitintentError as error:
+            return [Measurement(each.path, name, len(each.data), error=str(error)) for each in opened]
+
+    # Boards run side by side. This machine's own turn comes when it has nothing else to do.
+    boards = [name for name, device in found.items() if not isinstance(device, Local)]
+    with ThreadPoolExecutor(len(boards) or 1) as pool:
+        try:
+            results = dict(zip(boards, pool.map(on, boards), strict=True))
+        except BaseException:
+            stopped.set()
+            for name in boards:
+                found[name].stop()
+            raise
+    return [each for name in found for each in results.get(name) or on(name)]
 
 
-def measure(artifact: str, opener: str, texts: Sequence[str], labels: Sequence[str]) -> Measurement:
-    """`opener` is as `worker` takes it."""
-    result = json.loads(_finish(_start("time", opener, artifact), json.dumps(texts), artifact))
-    firsts: list[tuple[float, int]] = []
-    while len(firsts) < _STARTS and sum(seconds for seconds, _ in firsts) < 2:
-        firsts.append(_first_answer(opener, artifact, texts[0]))
-    starts, peaks = zip(*firsts, strict=True)
-    scores = Scores.of(labels, result["answers"]) if labels else None
-    latencies = np.percentile(np.array(result["calls"]) - result["clock"], [50, 90, 99]) / 1000
-    return Measurement(
-        artifact=artifact,
-        device="local",
-        size_bytes=Path(artifact).stat().st_size,
-        accuracy=scores.accuracy if scores else None,
-        macro_f1=scores.macro_f1 if scores else None,
-        latency_us=Latency(*latencies.round(3).tolist()),
-        batch_us=round(median(result["batches"]) / len(texts) / 1000, 3),
-        start_ms=round(1000 * median(starts), 1),
-        peak_rss_bytes=max(peaks),
-        facts={"machine": platform.machine(), "system": platform.system(), "python": platform.python_version()},
-    )
+def measure(
+    run: Callable[[Device], dict[str, Any]],
+    on: Device,
+    labels: Sequence[str],
+    expected: Sequence[str | None],
+    /,
+    **known: Any,
+) -> Measurement:
+    """`run` gives what `worker` does. `known` are the record's fields that it cannot tell."""
+    try:
+        known |= {"facts": on.describe(), "emulated": on.is_emulated, "before": on.conditions()}
+        result = run(on)
+        return Measurement.of(result, labels, expected, **known, after=on.conditions())
+    except BitintentError as error:
+        return Measurement(**known, error=str(error))
 
 
-def _sentences_from(intents: Sequence[str]) -> list[str]:
-    return [f"could you help me with {intent.replace('_', ' ')} today" for intent in intents]
-
-
-def _first_answer(opener: str, artifact: str, text: str) -> tuple[float, int]:
-    began = time.perf_counter()
-    process = _start("first", opener, artifact)
-    assert process.stdin and process.stdout
-    os.write(process.stdin.fileno(), " ".join(text[:1000].split()).encode(errors="replace") + b"\n")
-    os.read(process.stdout.fileno(), 1)
-    seconds = time.perf_counter() - began
-    return seconds, int(_finish(process, "", artifact))
-
-
-def _start(*arguments: str) -> "subprocess.Popen[str]":
-    pipe = subprocess.PIPE
-    command = [sys.executable, "-P", str(_WORKER), *arguments]
-    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, encoding="utf-8", errors="replace")
-
-
-def _finish(process: "subprocess.Popen[str]", given: str, artifact: str) -> str:
-    output, errors = process.communicate(given)
-    if process.returncode:
-        cause = errors.strip().rpartition("\n")[2] or f"it ended with status {process.returncode}"
-        raise BitintentError(f"cannot measure {artifact}: {cause}")
-    return output
+def _sentences_for(artifact: Artifact) -> list[str]:
+    topics = artifact.model.intents if artifact.model else ["the weather"]
+    return [f"could you help me with {topic.replace('_', ' ')} today" for topic in topics]

@@ -12,7 +12,9 @@ from bitintent.flags import reads_data
 @click.command()
 @click.argument("model")
 @click.option("-o", "--output", required=True, metavar="PATH", help="The file to write. For native code, or a folder.")
-@click.option("--to", required=True, type=click.Choice(["tflite", "mediapipe", "lce", "native"]), help="The format.")
+@click.option(
+    "--to", required=True, type=click.Choice(["tflite", "mediapipe", "lce", "onnx", "native"]), help="The format."
+)
 @click.option("--target", type=click.Choice(list(TARGETS)), help="What native code is to run on.")
 @click.option(
     "--wrapper", type=click.Choice(["kotlin", "swift", "javascript", "python"]), help="Also write a file that calls it."

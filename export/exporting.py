@@ -13,6 +13,7 @@ from bitintent.errors import BitintentError
 from bitintent.examples import Sentences, read_sentences
 from bitintent.export.parity import check_parity, odd_texts
 from bitintent.export.wrappers import build_wrapper
+from bitintent.extras import require
 from bitintent.files import StrPath, check_output, read_file, write_file
 from bitintent.head import check_intents
 from bitintent.lenet.binary import BinaryNet
@@ -87,13 +88,13 @@ def export_model(
         raise BitintentError("an export cannot be exported again: give the .bit model")
     if labels is not None:
         raise BitintentError("--labels is for a Keras file: a bitintent model has its own")
+    if (model.kind == "encoder") != (to == "onnx"):
+        raise BitintentError(f"ONNX is the export of encoder models, and their only one. This is a {model.kind} model")
     if threshold is not None:
         model = copy(model)
         model.threshold = threshold
     sentences: list[Text] = [*read_sentences(data)] if data is not None else []
-    built = _FORMATS[to](
-        _Job(model, Path(output), name, target, sentences, odd_texts(model.intents, model.encoder.fold.max_bytes))
-    )
+    built = _FORMATS[to](_Job(model, Path(output), name, target, sentences, odd_texts(model.intents, model.max_bytes)))
     if wrapper:
         first = next(iter(built.files))
         built.files.update([build_wrapper(wrapper, model, name, first, first.suffix if to == "native" else to)])
@@ -139,6 +140,14 @@ def _lce(job: _Job) -> _Built:
     return _checked(job, build_lce(job.model), dict.fromkeys([*job.model.encoder.names(), "classifier"], "binary"))
 
 
+def _onnx(job: _Job) -> _Built:
+    require("onnx", "an ONNX export")
+    from bitintent.export.onnx_file import EncoderModel, build_onnx
+
+    assert isinstance(job.model, EncoderModel)
+    return _checked(job._replace(generated=job.generated[:100]), build_onnx(job.model))
+
+
 def _mediapipe(job: _Job) -> _Built:
     """MediaPipe takes only well-formed text, and loses long words, so the odd texts are not for it."""
     from bitintent.export.mediapipe_file import build_mediapipe, check_tokenizer
@@ -181,5 +190,6 @@ _FORMATS: dict[str, Callable[[_Job], _Built]] = {
     "tflite": _tflite,
     "mediapipe": _mediapipe,
     "lce": _lce,
+    "onnx": _onnx,
     "native": _native,
 }

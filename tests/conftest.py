@@ -8,9 +8,9 @@ from hypothesis import settings
 import bitintent
 from bitintent.examples import read_examples
 from bitintent.export import export_model
-from bitintent.options import Options
+from bitintent.options import TEACHER, Options
 from bitintent.task import read_task
-from tests.support import HOME_TRAIN, MIXED, need_module
+from tests.support import HOME_TRAIN, MIXED, need_module, need_pretrained
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
@@ -77,6 +77,19 @@ def net(quick_trainer):
         return trainer.fit(np.arange(len(trainer.task.texts)), lambda: None)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def encoder_model():
+    need_module("onnxruntime")
+    need_pretrained(TEACHER, "onnx/model_quantized.onnx")
+    return bitintent.train(HOME_TRAIN, model="encoder")
+
+
+@pytest.fixture(scope="session")
+def encoder_onnx(encoder_model, folder):
+    need_module("onnx")
+    return export_model(encoder_model, folder / "home.onnx", to="onnx").path
 
 
 @pytest.fixture(params=["home_bit", "home_tflite"])

@@ -22,6 +22,7 @@ from bitintent.predictor import to_utf8
 ROOT = Path(__file__).parents[1]
 HOME_TRAIN = ROOT / "examples/smart_home/train.csv"
 HOME_TEST = ROOT / "examples/smart_home/test.csv"
+TINY = "google/bert_uncased_L-2_H-128_A-2"
 
 # Several scripts, and labels that programs like to mistake for something else.
 MIXED = [

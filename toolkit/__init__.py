@@ -8,6 +8,7 @@ from bitintent.lazy import lazy_names
 if TYPE_CHECKING:
     from bitintent.checking import check
     from bitintent.data import DataFile
+    from bitintent.encoders.distillation import distill
     from bitintent.evaluation import evaluate
     from bitintent.hd.distilling import build_base
     from bitintent.loading import load
@@ -23,6 +24,7 @@ __all__ = [
     "Predictor",
     "build_base",
     "check",
+    "distill",
     "evaluate",
     "load",
     "teach",
@@ -37,6 +39,7 @@ __getattr__ = lazy_names(
         "Predictor": "predictor",
         "build_base": "hd.distilling",
         "check": "checking",
+        "distill": "encoders.distillation",
         "evaluate": "evaluation",
         "load": "loading",
         "teach": "training",

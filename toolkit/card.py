@@ -10,7 +10,7 @@ import zipfile
 import zlib
 from typing import Any, NamedTuple, Self
 
-from bitintent.errors import BitintentError
+from bitintent.errors import Foreign
 from bitintent.head import check_intents
 from bitintent.model import Model
 from bitintent.modelfile import FORMAT_VERSION, Tensor, check_version, expect, pack, unpack
@@ -29,10 +29,9 @@ class Export(NamedTuple):
     @classmethod
     def of(cls, model: Model, form: str, given: str, flatbuffer: bytes, tensors: dict[str, Tensor]) -> Self:
         """An export of `model` in the format `form`, whose input is as `given` says."""
-        card: dict[str, Any] = model.describe() | {"format": form, "input": given}
-        del card["intents"], card["size_bytes"]
-        card["layers"] = [layer for layer in card["layers"] if layer["name"] != "centres"]
-        return cls(flatbuffer, model.intents, card, {TENSORS_FILE: pack({}, tensors)} if tensors else {})
+        return cls(
+            flatbuffer, model.intents, model.card(form, given), {TENSORS_FILE: pack({}, tensors)} if tensors else {}
+        )
 
     def tensors(self) -> dict[str, Tensor]:
         return unpack(self.files[TENSORS_FILE], TENSORS_FILE)[1] if TENSORS_FILE in self.files else {}
@@ -64,11 +63,11 @@ def read_export(data: bytes, name: str) -> Export:
         files = {}
     if CARD_FILE not in files:
         if b"LceBconv2d" in data:
-            raise BitintentError(
+            raise Foreign(
                 f"{name} has Larq Compute Engine's ops, which stock runtimes lack, and no record of its input: "
                 "run it in that engine, or export a bitintent model with --to tflite"
             )
-        raise BitintentError(f"{name} is cut short, or is a TFLite file that bitintent did not export")
+        raise Foreign(f"{name} is cut short, or is a TFLite file that bitintent did not export")
     card = json.loads(files.pop(CARD_FILE))
     check_version(card["format_version"], name)
     flatbuffer = data[: entries[0].header_offset]

@@ -18,6 +18,7 @@ _HOMES = {
     "predict": "bitintent.commands",
     "evaluate": "bitintent.commands",
     "inspect": "bitintent.commands",
+    "distill": "bitintent.commands",
     "build-base": "bitintent.commands",
     "export": "bitintent.export.commands",
     "bench": "bitintent.devices.commands",

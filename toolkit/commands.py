@@ -10,7 +10,7 @@ from bitintent.files import check_output
 from bitintent.flags import json_option, output_option, reads_data
 from bitintent.options import MODELS, TEACHER, THRESHOLD, TOKENIZERS
 
-_teacher = click.option("--teacher", default=TEACHER, metavar="NAME", help="An ONNX sentence encoder's name or folder.")
+_teacher = click.option("--teacher", default=TEACHER, metavar="NAME", help="A sentence encoder or a text classifier.")
 _base = click.option("--base", metavar="FILE", help="A table from build-base.  [default: the package's]")
 _max_size = click.option("--max-size", metavar="SIZE", help="Of an hd model's file, such as 128KB.  [default: 1MB]")
 _dim = click.option("--dim", type=int, help="Bits in a token's code.  [default: 128 or 256 for hd, else 4096]")
@@ -36,6 +36,8 @@ def check(data: str, test: str | None, as_json: bool) -> None:
 @output_option
 @click.option("--model", type=click.Choice(MODELS), default="hd", help="The kind of network.")
 @_teacher
+@click.option("--unlabelled", metavar="DATA", help="Your own traffic, for a --teacher that is a classifier to label.")
+@click.option("--encoder", default=TEACHER, metavar="NAME", help="For --model encoder: its name, folder or file.")
 @_out_of_scope
 @_max_size
 @_base
@@ -45,13 +47,15 @@ def check(data: str, test: str | None, as_json: bool) -> None:
 @_max_bytes
 @click.option("--threshold", type=float, default=THRESHOLD, help="The least confidence that gets an intent.")
 @click.option("--seed", type=int, default=0, help="The same data and seed give the same model.")
-@reads_data("data", "out_of_scope")
+@reads_data("data", "out_of_scope", "unlabelled")
 def train(data: str, output: str, **options: Any) -> None:
     """Train a model on labelled sentences.
 
     The teacher is fetched once from Hugging Face, and runs on this machine. To do without, give --teacher none.
     """
-    check_output(output, data, options["out_of_scope"], options["base"])
+    check_output(
+        output, data, *(options[name] for name in ("out_of_scope", "unlabelled", "base", "encoder", "teacher"))
+    )
     _save(bitintent.train(data, progress=True, **options), output)
 
 
@@ -140,3 +144,29 @@ def build_base(corpora: tuple[str, ...], output: str, **options: Any) -> None:
     from bitintent.display import size
 
     click.echo(f"{output}: {size(bitintent.build_base(corpora, output, progress=True, **options))}")
+
+
+@click.command()
+@click.argument("teacher")
+@click.argument("more", nargs=-1, metavar="")
+@click.option(
+    "--corpus", required=True, multiple=True, metavar="FILE...", help="Text to learn from, a sentence a line."
+)
+@output_option
+@click.option("--student", type=click.Choice(["transformer", "average"]), default="transformer", help="Its kind.")
+@click.option("--layers", type=click.IntRange(1), default=2, help="Of a transformer student.")
+@click.option("--vocabulary", type=click.IntRange(100), default=12_000, help="How many tokens to keep.")
+@click.option("--sentences", type=click.IntRange(1), help="How many to draw from the corpus.  [default: all]")
+@click.option("--epochs", type=click.IntRange(1), default=3)
+def distill(teacher: str, corpus: tuple[str, ...], more: tuple[str, ...], output: str, **options: Any) -> None:
+    """Turn a sentence encoder into a small one in ONNX.
+
+    If it is interrupted, the same command goes on from where it was.
+    """
+    from bitintent.display import size
+
+    done = bitintent.distill(teacher, [*corpus, *more], output, progress=True, **options)
+    click.echo(
+        f"{output}: {size(done.size_bytes)}. On held-back sentences its mean cosine to the teacher is "
+        f"{done.cosine:.3f}, and {done.neighbours:.0%} have the same nearest neighbour."
+    )

@@ -46,6 +46,11 @@ def summary(path: str, facts: dict[str, Any]) -> str:
         lines.append(f"Learned from {training['examples']} examples, with none held back to measure accuracy.")
     if "teacher" in training:
         lines.append(f"The teacher, {training['teacher']}, had a share of {training['teacher_share']:.0%} in it.")
+    if "agreement" in training:
+        asked = f", with {training['unlabelled']} unlabelled ones to learn from" if "unlabelled" in training else ""
+        lines.append(f"The two agree on {training['agreement']:.1%} of held-back sentences{asked}.")
+    if "encoder" in training:
+        lines.append(f"The encoder is {training['encoder']}, and its head is {training['head']}.")
     if "taught" in training:
         lines.append(f"Since then it was taught {training['taught']} more.")
     layers = [

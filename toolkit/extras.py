@@ -8,6 +8,8 @@ from bitintent.errors import BitintentError
 _MODULES = {
     "train": ("tensorflow", "tf_keras", "larq"),
     "tokenizers": ("spacy", "sentencepiece", "tokenizers"),
+    "onnx": ("onnx", "onnxruntime", "tokenizers", "huggingface_hub"),
+    "torch": ("torch", "transformers", "onnx", "onnxscript", "onnxruntime", "sentencepiece"),
     "native": ("ziglang",),
     "peers": ("fasttext", "sklearn", "pooch"),
 }

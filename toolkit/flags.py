@@ -8,7 +8,7 @@ import click
 
 from bitintent.data import DataFile
 
-Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 output_option = click.option("-o", "--output", required=True, metavar="PATH", help="The file to write.")
@@ -26,15 +26,15 @@ _READING = {
 def reads_data(*parameters: str) -> Decorator:
     """Adds the options that say how to read a data file, and applies them to each of the command's `parameters`."""
 
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(command)
-        def wrapper(**given: Any) -> None:
+        def wrapper(**given: Any) -> Any:
             reading = {name: given.pop(name) for name in _READING}
-            command(
+            return command(
                 **given | {name: DataFile(given[name], **reading) for name in parameters if given[name] is not None}
             )
 
-        decorated: Callable[..., None] = wrapper
+        decorated: Callable[..., Any] = wrapper
         for name, settings in reversed(_READING.items()):
             decorated = click.option(f"--{name.replace('_', '-')}", **settings)(decorated)  # type: ignore[arg-type]
         return decorated

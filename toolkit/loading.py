@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
-from bitintent.errors import BitintentError
+from bitintent.errors import BitintentError, Foreign
 from bitintent.files import StrPath, read_file
 from bitintent.model import Model
 from bitintent.modelfile import unpack
@@ -16,6 +16,7 @@ _KINDS = {
     "hd": ("hd.model", "HdModel"),
     "binary-lenet": ("lenet.binary", "BinaryLenet"),
     "binary-mlp": ("lenet.binary", "BinaryMlp"),
+    "encoder": ("encoders.model", "EncoderModel"),
     "text-lenet": ("lenet.floating", "TextLenet"),
 }
 
@@ -31,6 +32,10 @@ def open_model(data: bytes, name: str) -> Predictor:
             return _load_export(data, name)
         if data[4:9] == b"\0\0\0\0{":
             return _load_bit(data, name)
+        if data[0] == 0x08:  # an ONNX file opens with its version
+            from bitintent.encoders.exported import OnnxModel
+
+            return OnnxModel(data, name)
     raise BitintentError(f"{name} is not a bitintent model, or its start is damaged")
 
 
@@ -55,7 +60,7 @@ def _load_export(data: bytes, name: str) -> Predictor:
 
     export = read_export(data, name)
     if export.card["model"] == "keras":
-        raise BitintentError(f"{name} came from a Keras file, and takes no text but {export.card['input']}")
+        raise Foreign(f"{name} came from a Keras file, and takes no text but {export.card['input']}")
     if export.card["format"] == "lce":
         from bitintent.lce import LceModel
 

@@ -59,7 +59,7 @@ class MediapipeModel(Predictor):
         return self._export.describe() | {"threshold": self.threshold}
 
     def _tokenize(self, text: Text) -> list[str]:
-        lower, tokens = to_utf8(text)[: 1 << 16].lower().decode(errors="replace"), []
+        lower, tokens = to_utf8(text)[: 1 << 16].lower().decode(errors="replace"), list[str]()
         for word in re.findall(
             r"[^\t\n\f\r ]+", "".join(f" {each} " if stands_alone(each) else each for each in lower)
         ):

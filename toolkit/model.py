@@ -37,6 +37,10 @@ class Encoder(ABC):
     def dim(self) -> int:
         """The size of the vector."""
 
+    @property
+    @abstractmethod
+    def max_bytes(self) -> int: ...
+
     @abstractmethod
     def layers(self) -> list[Layer]: ...
 
@@ -68,7 +72,31 @@ class Model(Predictor, Generic[E]):
 
     def teach(self, data: "Data") -> Self:
         """Learn new intents, or more examples of its own, in place. Gives the model itself."""
+        from bitintent.options import Options
+        from bitintent.task import read_task
+
+        task = read_task(data, Options(max_bytes=self.max_bytes), least_intents=1)
+        self.encoder, self.head = self._learn(task)
+        self.intents, self.training = (
+            self.head.intents,
+            self.training | {"taught": self.training.get("taught", 0) + task.examples},
+        )
+        self._set_threshold(self.threshold)
+        return self
+
+    def _learn(self, task: Any) -> tuple[E, Head]:
         raise BitintentError(f"a {self.kind} model cannot be taught: train it again, or use an hd model")
+
+    @property
+    def max_bytes(self) -> int:
+        """How much of a sentence's UTF-8 it reads."""
+        return self.encoder.max_bytes
+
+    def card(self, form: str, given: str) -> dict[str, Any]:
+        """The description that an export in the format `form` carries, whose input is as `given` says."""
+        card = {key: value for key, value in self.describe().items() if key not in ("intents", "size_bytes")}
+        layers = [layer for layer in card["layers"] if layer["name"] != "centres"]
+        return card | {"format": form, "input": given, "layers": layers}
 
     def save(self, path: StrPath) -> None:
         """Write the model as one file. If that fails, an earlier file is left whole."""

@@ -13,15 +13,19 @@ if TYPE_CHECKING:
     from bitintent.examples import Sentences
 
 NETWORKS = ("binary-lenet", "text-lenet", "binary-mlp")
-MODELS = ("hd", *NETWORKS)
+MODELS = ("hd", *NETWORKS, "encoder")
 TOKENIZERS = ("semhash", "word", "bpe", "char-bpe", "sentencepiece", "wordpiece")
 TEACHER = "Xenova/all-MiniLM-L6-v2"
 MIN_BYTES = 256
 
 _CHOICES = {"model": MODELS, "tokenizer": TOKENIZERS, "preset": (None, "paper")}
-_ONLY_FOR = {"tokenizer": NETWORKS, "preset": NETWORKS} | dict.fromkeys(
-    ("teacher", "base", "max_size", "out_of_scope"), ("hd",)
-)
+_ONLY_FOR = {
+    **dict.fromkeys(("teacher", "unlabelled", "base", "max_size"), ("hd",)),
+    **dict.fromkeys(("tokenizer", "preset"), NETWORKS),
+    **dict.fromkeys(("dim", "max_bytes"), ("hd", *NETWORKS)),
+    "out_of_scope": ("hd", "encoder"),
+    "encoder": ("encoder",),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +33,9 @@ class Options:
     model: str = "hd"
     tokenizer: str = "semhash"
     preset: str | None = None  # "paper" is the shape and settings of Jain et al. 2020
-    teacher: str | os.PathLike[str] | None = TEACHER  # a sentence encoder in ONNX, by name or folder, or "none"
+    teacher: str | os.PathLike[str] | None = TEACHER  # a sentence encoder or a text classifier, or "none"
+    unlabelled: "Sentences | None" = None  # traffic, for a teacher that is a classifier to label
+    encoder: str | os.PathLike[str] = TEACHER
     base: str | os.PathLike[str] | None = None  # a table from `build_base`, in place of the one in the package
     out_of_scope: "Sentences | None" = None  # sentences that should get no intent
     max_size: int | str | None = None  # of the file: bytes, or text such as "256KB"; by default 1 MB

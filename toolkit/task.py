@@ -28,6 +28,8 @@ class Task:
     labels: np.ndarray  # int32, into `intents`
     examples: int
     max_bytes: int
+    traffic: int = 0  # how many of the examples, the last, were labelled by a classifier
+    answers: np.ndarray | None = None  # that classifier's, for every text
 
     def hold_back(self, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """(to fit, held back): a tenth of each intent, or a fifth in a small task, and never its only sentence.
@@ -41,6 +43,13 @@ class Task:
         for members in by_label(self.labels[firsts[eligible]] - OUTSIDE):
             held[eligible[random.permutation(members)[: round(share * len(members))]]] = True
         return np.flatnonzero(~held[groups]), np.flatnonzero(held[groups])
+
+
+def check_learnable(task: Task, sizes: np.ndarray) -> None:
+    """`sizes` is how much a model sees in each text."""
+    seen = np.bincount(task.labels[: task.examples] - OUTSIDE, sizes[: task.examples])[1:]
+    if not seen.all():
+        raise BitintentError(f"no example of the intent {task.intents[seen.argmin()]!r} has a word or an emoji")
 
 
 def by_label(labels: np.ndarray) -> list[np.ndarray]:

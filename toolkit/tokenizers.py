@@ -144,7 +144,7 @@ def _open_pieces(stored: bytes) -> Split:
     return split
 
 
-def _learn_sentencepiece(texts: Sequence[str], vocabulary: int) -> bytes:
+def learn_sentencepiece(texts: Sequence[str], vocabulary: int) -> bytes:
     import sentencepiece
 
     stored, letters = io.BytesIO(), len(set().union(*texts))
@@ -177,6 +177,6 @@ _KINDS = {
     "word": _Kind(_learn_words, _open_words),
     "bpe": _Kind(partial(_learn_bpe, over_bytes=True), _open_pieces),
     "char-bpe": _Kind(partial(_learn_bpe, over_bytes=False), _open_pieces),
-    "sentencepiece": _Kind(_learn_sentencepiece, _open_sentencepiece),
+    "sentencepiece": _Kind(learn_sentencepiece, _open_sentencepiece),
     "wordpiece": _Kind(_fetch_wordpiece, _open_pieces),
 }

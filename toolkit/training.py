@@ -16,6 +16,7 @@ from bitintent.task import read_task
 _LENET = ("bitintent.lenet.trainer", "train_net")
 _TRAINERS = {
     "hd": ("bitintent.hd.trainer", "train_hd"),
+    "encoder": ("bitintent.encoders.trainer", "train_encoder"),
     "text-lenet": _LENET,
     "binary-lenet": _LENET,
     "binary-mlp": _LENET,

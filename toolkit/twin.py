@@ -24,13 +24,17 @@ def train_with_twin(task: Task, fit: Fit, steps: int, options: Options) -> Model
     # On several threads, BLAS would fight the other job for the cores, and add in an order that depends on them.
     with threadpool_limits(1, "blas"):
         model, *twins = run_together(jobs, "training", len(jobs) * steps, options.progress)
-    counts = {"examples": int(np.sum(task.labels[: task.examples] != OUTSIDE)), "held_back": int(inside.sum())}
-    head, training = (
-        replace(model.head, threshold=float(options.threshold)),
-        model.training | counts | {"seed": options.seed},
-    )
+    is_given = (task.labels != OUTSIDE) & (np.arange(len(task.texts)) < task.examples - task.traffic)
+    counts = {"examples": int(is_given.sum()), "held_back": int(is_given[held].sum()), "seed": options.seed}
+    head, training = replace(model.head, threshold=float(options.threshold)), model.training | counts
     if twins:
         scores = twins[0].scores([task.texts[index] for index in held])
-        head = replace(head, calibration=fit_calibration(scores, labels, head.calibration))
-        training["held_back_accuracy"] = round(float(np.mean((scores.argmax(axis=1) == labels)[inside])), 4)
-    return type(model)(model.encoder, head, training)
+        head, answers = (
+            replace(head, calibration=fit_calibration(scores, labels, head.calibration)),
+            scores.argmax(axis=1),
+        )
+        if counts["held_back"]:
+            training["held_back_accuracy"] = round(float(np.mean((answers == labels)[is_given[held]])), 4)
+        if task.answers is not None:
+            training["agreement"] = round(float(np.mean((answers == task.answers[held])[inside])), 4)
+    return type(model)(model.encoder, head, training | ({"unlabelled": task.traffic} if task.traffic else {}))

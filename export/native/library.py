@@ -47,6 +47,6 @@ def build_library(model: KernelModel, paths: list[Path], name: str, target: Targ
     if target.family != "wasm":
         sizes = {"count": len(model.intents), "max_bytes": model.encoder.fold.max_bytes}
         files[paths[0].with_name(f"{name}.h")] = fill(
-            "native", "header.h", name=name, NAME=name.upper(), **sizes
+            "export.native", "header.h", name=name, NAME=name.upper(), **sizes
         ).encode()
     return files

@@ -14,7 +14,7 @@ _CACHES = ("ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR")  # or Zig would write 
 
 
 def link(objects: list[bytes], file: str, name: str, target: Target) -> bytes:
-    """The library called `file`, whose suffix says what kind it is."""
+    """The library called `file`, whose suffix says what kind it is. With none, it is a static program."""
     with TemporaryDirectory() as folder:
         inputs = [f"{name}{number}.o" for number in range(len(objects))]
         for path, data in zip(inputs, objects, strict=True):
@@ -33,6 +33,8 @@ def link(objects: list[bytes], file: str, name: str, target: Target) -> bytes:
                 "-o",
                 "out",
             ]
+        elif "." not in file:
+            command = ["ld.lld", "--static", "--strip-all", "-znoexecstack", "-zmax-page-size=65536", "-o", "out"]
         else:
             # Android needs pages of 16 KB, and some ARM Linux systems of 64.
             page = 1 << (14 if "android" in target.triple else 16)
@@ -47,7 +49,17 @@ def compile_c(source: str, zig_target: str, *options: str) -> bytes:
     with TemporaryDirectory() as folder:
         Path(folder, "glue.c").write_text(source)
         flags = ("-c", "-O2", "-g0", "-fPIC", "-ffreestanding", "-fno-stack-protector", "-fno-sanitize=all", *options)
-        zig(folder, "cc", f"--target={zig_target}", "-mcpu=baseline", *flags, "glue.c", "-o", "glue.o")
+        zig(
+            folder,
+            "cc",
+            f"--target={zig_target}",
+            "-mcpu=baseline",
+            "-fomit-frame-pointer",
+            *flags,
+            "glue.c",
+            "-o",
+            "glue.o",
+        )
         return Path(folder, "glue.o").read_bytes()
 
 

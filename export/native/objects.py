@@ -27,7 +27,7 @@ def build_objects(model: KernelModel, name: str, target: Target) -> list[bytes]:
         )
         objects.append(machine.emit_object(build_module(model, name, target, machine, level)))
     if target.faster:
-        objects.append(compile_c(fill("native", "dispatch.c", name=name), "x86_64-linux-none"))
+        objects.append(compile_c(fill("export.native", "dispatch.c", name=name), "x86_64-linux-none"))
     return list(map(_for_either_abi, objects)) if target.family == "scalar" else objects
 
 
@@ -68,7 +68,7 @@ def _interface(model: KernelModel, name: str, target: Target, kernel: str) -> st
     names = [f"{intent}\0".encode() for intent in model.intents]
     starts = ", ".join(f"i32 {start}" for start in accumulate(map(len, names[:-1]), initial=0))
     return fill(
-        "native",
+        "export.native",
         "interface.ll",
         name=name,
         kernel=kernel,

@@ -32,8 +32,10 @@ def build_wrapper(language: str, model: Model, name: str, export: Path, kind: st
         "python": (f"{name}.py", ascii),
     }[language]
     labels = "".join(f"\n        {quote(intent)}," for intent in model.intents).removesuffix(",")
-    values = {"name": name, "title": title, "file": quote(export.name), "max_bytes": model.encoder.fold.max_bytes}
-    return export.with_name(file), fill("wrappers", f"wrapper{Path(file).suffix}", labels=labels, **values).encode()
+    values = {"name": name, "title": title, "file": quote(export.name), "max_bytes": model.max_bytes}
+    return export.with_name(file), fill(
+        "export.wrappers", f"wrapper{Path(file).suffix}", labels=labels, **values
+    ).encode()
 
 
 def _quoter(escape: Callable[[str], str]) -> Callable[[str], str]:

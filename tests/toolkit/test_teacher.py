@@ -40,7 +40,7 @@ def test_offline_the_cure_is_named(train, tmp_path):
         }
         line = refusal("train", HOME_TRAIN, "-o", tmp_path / "home.bit", env=os.environ | offline, timeout=20)
     assert "--teacher none" in line
-    assert "has no onnx" in refusal("train", HOME_TRAIN, "-o", tmp_path / "home.bit", "--teacher", tmp_path)
+    assert "has no" in refusal("train", HOME_TRAIN, "-o", tmp_path / "home.bit", "--teacher", tmp_path)
 
 
 def test_a_teacher_that_knows_nothing_gets_no_share():

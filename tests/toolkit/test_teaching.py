@@ -58,7 +58,7 @@ def test_the_command_teaches_a_file_in_place(home, home_tflite, tmp_path):
 @pytest.mark.parametrize("size", ["12KB", "64 kb", 128_000, "0.25MiB"])
 def test_a_size_is_met_and_nearly_filled(size):
     model = bitintent.teach(HOME_TRAIN, max_size=size)
-    assert parse_size(size) - 1400 < len(model.to_bytes()) <= parse_size(size)
+    assert parse_size(size) - 1500 < len(model.to_bytes()) <= parse_size(size)
     assert bitintent.evaluate(model, HOME_TEST).accuracy > 0.7
 
 

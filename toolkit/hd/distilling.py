@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bitintent.encoders.finding import find_encoder
 from bitintent.errors import BitintentError
 from bitintent.examples import Sentences, read_sentences
 from bitintent.files import StrPath, check_output, write_file
@@ -17,7 +18,6 @@ from bitintent.hd.table import BASE_DIM, Table
 from bitintent.options import TEACHER
 from bitintent.progress import bar
 from bitintent.scoring import unit
-from bitintent.teacher import Teacher
 
 _PER_CORPUS = 45_000  # lines, so that no large corpus drowns the others
 _MAX_BYTES = 512
@@ -38,7 +38,7 @@ def build_base(
     """Write a table for `train --base`, and give its size. Sentences in `exclude`, such as tests, are left out."""
     corpora, exclude = list(corpora), list(exclude)
     check_output(output, *corpora, *exclude)
-    lines, encoder = _sample(corpora, seed), Teacher(teacher)
+    lines, encoder = _sample(corpora, seed), find_encoder(teacher, "name another --teacher")
     counts = Counter(word for line in lines for word in line.lower().split() if word.isalpha())
     words = sorted({*encoder.words(), *(word for word, count in counts.items() if count > 1)})
     barred = {_letters(text) for sentences in exclude for text in read_sentences(sentences)}
@@ -48,7 +48,7 @@ def build_base(
     texts = lines + words
     hashes, targets = (
         hash_features(texts, build_fold_table(texts, _MAX_BYTES)),
-        _reduce(encoder.embed(texts, progress), seed),
+        _reduce(unit(encoder.embed(texts, progress, in_batches=True)), seed),
     )
 
     keys, totals = np.unique(hashes.values, return_counts=True)

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from bitintent.errors import BitintentError
 from bitintent.hd import slots, space
 from bitintent.hd.binarizing import GAIN, binarize, weigh
 from bitintent.hd.budget import Budget
@@ -17,7 +16,7 @@ from bitintent.head import Calibration, Head
 from bitintent.modelfile import Tensor
 from bitintent.prototypes import as_centres, class_means
 from bitintent.scoring import unit
-from bitintent.task import OUTSIDE, Task
+from bitintent.task import OUTSIDE
 
 PRIOR = Calibration(steepness=40.0, edge=0.32, margin=24.0, bias=-0.3)
 _COMMON = 0.3  # of the task's shared direction, added to every prototype: what lacks it is off the topic
@@ -70,10 +69,3 @@ class Draft:
     def vectors(self) -> np.ndarray:
         """Those of the sentences that have an intent."""
         return unit(self.hashes.among(self.table.keys).sums(self.table.rows))[self._inside]
-
-
-def check_learnable(task: Task, hashes: Bags) -> None:
-    labels, sizes = task.labels[: task.examples], np.diff(hashes.starts)[: task.examples]
-    features = np.bincount(labels - OUTSIDE, sizes)[1:]
-    if not features.all():
-        raise BitintentError(f"no example of the intent {task.intents[features.argmin()]!r} has a word or an emoji")

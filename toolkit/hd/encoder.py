@@ -39,6 +39,10 @@ class HdEncoder(Encoder):
         shift = 31 + (buckets - 1).bit_length()
         return build_image(self.dim, buckets, -(-(1 << shift) // buckets), shift, float(self.unknown), *tables)
 
+    @property
+    def max_bytes(self) -> int:
+        return self.fold.max_bytes
+
     def layers(self) -> list[Layer]:
         return [
             Layer("fold table", self.fold.blocks.shape, 32, self.fold.size_bytes),

@@ -26,8 +26,11 @@ class Bags:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
+    def sizes(self) -> np.ndarray:
+        return np.diff(self.starts)
+
     def subset(self, sentences: np.ndarray) -> Self:
-        sizes = np.diff(self.starts)[sentences]
+        sizes = self.sizes()[sentences]
         return type(self)(self.gather(sentences)[0], np.append(0, np.cumsum(sizes)))
 
     def among(self, keys: np.ndarray) -> Self:

@@ -8,7 +8,7 @@ import numpy as np
 from bitintent.fold.building import build_fold_table
 from bitintent.hd import slots
 from bitintent.hd.budget import plan
-from bitintent.hd.draft import Draft, check_learnable
+from bitintent.hd.draft import Draft
 from bitintent.hd.encoder import HdEncoder
 from bitintent.hd.features import Bags, hash_features
 from bitintent.hd.spec import MAX_WEIGHT, WAYS
@@ -20,7 +20,7 @@ from bitintent.options import Options
 from bitintent.progress import Tick
 from bitintent.prototypes import extend_head
 from bitintent.scoring import unit
-from bitintent.task import Task
+from bitintent.task import Task, check_learnable
 from bitintent.twin import train_with_twin
 
 _NEW_WEIGHT = 2
@@ -31,7 +31,7 @@ def first_model(task: Task, options: Options) -> Model:
     """A model whose rows are the base table's."""
     budget, base = plan(task, options), Table.load(options.base)
     hashes = hash_features(task.texts, budget.fold)
-    check_learnable(task, hashes)
+    check_learnable(task, hashes.sizes())
 
     def fit(sentences: np.ndarray, _: Tick) -> Model:
         draft = Draft(base, budget, hashes.subset(sentences), task.labels[sentences], options.seed)
@@ -49,7 +49,7 @@ def add_lesson(encoder: HdEncoder, head: Head, task: Task) -> tuple[HdEncoder, H
             encoder, fold=build_fold_table(task.texts, encoder.fold.max_bytes, compact=True, start=encoder.fold)
         )
     hashes = hash_features(task.texts, encoder.fold)
-    check_learnable(task, hashes)
+    check_learnable(task, hashes.sizes())
     keys = np.unique(hashes.values)
     is_new, bags = slots.find(encoder.slots.array(), keys)[1] == 0, hashes.among(keys)
     encoder = _add_features(encoder, hashes, head.intents)

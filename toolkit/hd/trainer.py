@@ -1,29 +1,26 @@
 """From a task to an `hd` model: the base table's rows, tuned to the task, pruned to its budget and binarized."""
 
-from pathlib import Path
-
 import numpy as np
 
 from bitintent.extras import require
 from bitintent.hd.budget import plan
-from bitintent.hd.draft import Draft, check_learnable
+from bitintent.hd.draft import Draft
 from bitintent.hd.features import hash_features
 from bitintent.hd.table import Table
 from bitintent.model import Model
 from bitintent.options import Options
 from bitintent.progress import Tick
-from bitintent.task import Task
-from bitintent.teacher import Teacher
+from bitintent.task import Task, check_learnable
+from bitintent.teacher import consult, short_name
 from bitintent.twin import train_with_twin
 
 
 def train_hd(task: Task, options: Options) -> Model:
     require("train", "training")
-    budget, base = plan(task, options), Table.load(options.base)
+    check_learnable(task, hash_features(task.texts, plan(task, options).fold).sizes())  # before the teacher's long pass
+    base, (task, taught) = Table.load(options.base), consult(task, options)
+    budget = plan(task, options)
     hashes = hash_features(task.texts, budget.fold)
-    check_learnable(task, hashes)
-    teacher = None if options.teacher in (None, "none") else Teacher(options.teacher or "")
-    taught = teacher.embed(task.texts, options.progress) if teacher else None
     from bitintent.hd.tuning import choose_schedule, tune  # imports TensorFlow, so all that may fail comes first
 
     schedule = choose_schedule(task)
@@ -32,11 +29,7 @@ def train_hd(task: Task, options: Options) -> Model:
         vectors = None if taught is None else taught[sentences]
         draft = Draft(base, budget, hashes.subset(sentences), task.labels[sentences], options.seed, vectors)
         tune(draft, schedule, options.seed, tick)
-        notes = (
-            {"teacher": Path(teacher.name).resolve().name[:60], "teacher_share": round(draft.trust, 2)}
-            if teacher
-            else {}
-        )
-        return draft.as_model(task.intents, dict(notes))
+        notes = {"teacher": short_name(options.teacher or ""), "teacher_share": round(draft.trust, 2)}
+        return draft.as_model(task.intents, {} if taught is None else notes)
 
     return train_with_twin(task, fit, schedule.steps, options)

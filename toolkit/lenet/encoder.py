@@ -97,6 +97,10 @@ class NetEncoder(Encoder):
             self.ngrams.image, head.image(), self.shape.channels, room, len(blocks), build_image(*blocks)
         )
 
+    @property
+    def max_bytes(self) -> int:
+        return self.fold.max_bytes
+
     def layers(self) -> list[Layer]:
         layers, sizes = self.ngrams.layers(), self.shape.sizes(self.ngrams.dim)
         for index, (name, block) in enumerate(zip(self.names(), self.shape.blocks, strict=True)):

@@ -106,6 +106,10 @@ class NgramEncoder(Encoder):
         _Encode(entry_points(KERNEL)["encode"])(self.image, b"".join(spelled), *arrays)
         return vectors, has_words
 
+    @property
+    def max_bytes(self) -> int:
+        return self.fold.max_bytes
+
     def layers(self) -> list[Layer]:
         stored = [
             Layer.of(f"{self.tokenizer.name} {name}", tensor) for name, tensor in self.tokenizer.tensors().items()

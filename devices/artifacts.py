@@ -1,0 +1,77 @@
+"""Chooses how a file is run on a device."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from bitintent.devices import runtimes
+from bitintent.devices.device import Device, architecture_of
+from bitintent.errors import BitintentError, Foreign
+from bitintent.files import StrPath, read_file
+from bitintent.loading import MAX_MODEL_BYTES, open_model
+from bitintent.model import Model
+from bitintent.predictor import Predictor
+
+_TOOL_AVERAGE = re.compile(rb"Inference \(avg\): ([\d.e+]+)")
+
+
+@dataclass(frozen=True)
+class Artifact:
+    path: str
+    data: bytes
+    model: Predictor | None  # None for a file that bitintent did not write, whose input is unknown
+
+    @classmethod
+    def open(cls, path: StrPath) -> Self:
+        data, name = read_file(path, MAX_MODEL_BYTES), os.fspath(path)
+        try:
+            return cls(name, data, open_model(data, name))
+        except Foreign:
+            return cls(name, data, None)
+
+    @property
+    def is_tflite(self) -> bool:
+        return self.data[4:8] == b"TFL3"
+
+    def run(self, texts: Sequence[str], device: Device) -> dict[str, Any]:
+        """What `worker` gives."""
+        is_local, is_lce = device.name == "local", self.is_tflite and b"LceBconv2d" in self.data
+        if is_local and self.model:
+            return runtimes.run_worker(runtimes.BITINTENT, str(Path(self.path).resolve()), texts, device)
+        if is_lce or (self.is_tflite and device.name.startswith("adb:")):
+            return self._run_tool("lce_benchmark_model" if is_lce else "benchmark_model", device)
+        facts = self.model.describe() if self.model else {}
+        if facts.get("tokenizer", "semhash") != "semhash":
+            raise BitintentError(f"its {facts['tokenizer']} tokenizer runs only in bitintent: measure it on local")
+        if not isinstance(self.model, Model):
+            runtime = runtimes.TFLITE if self.is_tflite else runtimes.ONNX
+            device.put("artifact", self.data)
+            return runtimes.run_worker(runtime, "artifact", texts, device)
+        if self.model.kind in ("text-lenet", "encoder"):
+            raise BitintentError(f"a {self.model.kind} model goes to a device as its export: give that file")
+        from bitintent.devices.timer import KernelModel, run_timer
+
+        assert isinstance(self.model, KernelModel)
+        return run_timer(self.model, texts, device)
+
+    def _run_tool(self, name: str, device: Device) -> dict[str, Any]:
+        if not device.settings.benchmark_tool:
+            raise BitintentError(f"there this file runs only in {name}: give a build of it with --benchmark-tool")
+        tool = read_file(device.settings.benchmark_tool, MAX_MODEL_BYTES)
+        if tool.startswith(b"\x7fELF") and architecture_of(tool) != device.architecture:
+            raise BitintentError(
+                f"{device.settings.benchmark_tool} is for another CPU: give one built for {device.architecture}"
+            )
+        device.put("tool", tool)
+        device.put("artifact", self.data)
+        average = _TOOL_AVERAGE.search(device.shell("./tool --graph=artifact --num_threads=1 2>&1"))
+        if not average:
+            raise BitintentError(f"{device.settings.benchmark_tool} printed no 'Inference (avg)', as {name} does")
+        return {
+            "answers": [],
+            "mean_us": float(average[1]),
+            "runtime": f"{name}: a mean, on random input, without tokenizing",
+        }

@@ -1,0 +1,1 @@
+"""Sentence encoders: run in ONNX, classified over, and distilled with PyTorch."""

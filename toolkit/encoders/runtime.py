@@ -1,0 +1,168 @@
+"""A sentence encoder in ONNX with its tokenizer, run on this machine by onnxruntime."""
+
+import json
+import os
+import unicodedata
+import zlib
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Any, Self
+
+import numpy as np
+
+from bitintent.extras import require
+from bitintent.head import BLOCK
+from bitintent.machine.runner import usable_cores
+from bitintent.model import Encoder, Layer, Parts
+from bitintent.modelfile import Tensor, expect
+from bitintent.predictor import Text, to_utf8
+from bitintent.progress import bar
+
+MAX_TOKENS = 128
+MAX_BYTES = 16 * MAX_TOKENS
+_MAX_TOKENIZER = 10**8
+_BATCH_TOKENS = 256
+
+
+def open_session(network: bytes) -> Any:
+    """On one thread, so that results do not depend on the number of cores. What it refuses raises ValueError."""
+    require("onnx", "an ONNX model", only="onnxruntime")
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    try:
+        return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # its classes have no common base
+        raise ValueError(error) from error
+
+
+def has_words(text: str) -> bool:
+    return any(character.isalnum() or unicodedata.category(character) == "So" for character in text)
+
+
+@dataclass(frozen=True)
+class OnnxEncoder(Encoder):
+    network: bytes  # its first output is a vector, or one for each token
+    tokenizer: str  # as the tokenizers library writes one
+    pooling: str = "mean"  # or "first"
+
+    @cached_property
+    def session(self) -> Any:
+        return open_session(self.network)
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        require("onnx", "an ONNX model", only="tokenizers")
+        from tokenizers import Tokenizer
+
+        try:
+            tokenizer = Tokenizer.from_str(self.tokenizer)
+        except Exception as error:  # it raises no narrower class
+            raise ValueError(error) from error
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(MAX_TOKENS)
+        return tokenizer
+
+    @cached_property
+    def _inputs(self) -> list[str]:
+        return [port.name for port in self.session.get_inputs()]
+
+    @cached_property
+    def width(self) -> int:
+        try:
+            return self._run([self.tokenize("hello")]).shape[1]
+        except Exception as error:
+            raise ValueError(f"it does not run as a sentence encoder ({error!r:.200})") from error
+
+    @property
+    def dim(self) -> int:
+        """Its width, padded with zeros to what a head takes."""
+        return -(-self.width // BLOCK) * BLOCK
+
+    @property
+    def max_bytes(self) -> int:
+        return MAX_BYTES
+
+    def tokenizer_json(self) -> str:
+        """The tokenizer with the padding and the cut that it has here."""
+        return self._tokenizer.to_str()
+
+    def tokenize(self, text: Text) -> list[int]:
+        """A text with no words has no tokens."""
+        plain = to_utf8(text)[:MAX_BYTES].decode(errors="ignore")
+        return self._tokenizer.encode(plain).ids if has_words(plain) else []
+
+    def feed(self, tokens: list[list[int]]) -> dict[str, np.ndarray]:
+        """The network's inputs, for texts of one length."""
+        ids = np.array(tokens, np.int64)
+        return {
+            name: ids if name == "input_ids" else np.full_like(ids, name == "attention_mask") for name in self._inputs
+        }
+
+    def embed(self, texts: Sequence[Text], progress: bool = False, *, in_batches: bool = False) -> np.ndarray:
+        """float32 [text, dim], not normalized. A text with no words has zeros.
+
+        `in_batches` is quicker, but int8 activations then share a scale, so a vector depends on its neighbours.
+        """
+        tokens, vectors = list(map(self.tokenize, texts)), np.zeros((len(texts), self.dim), np.float32)
+        room = _BATCH_TOKENS if in_batches and self.session.get_inputs()[0].shape[0] != 1 else 1
+        by_length = groupby(
+            sorted(range(len(tokens)), key=lambda index: len(tokens[index])), lambda index: len(tokens[index])
+        )
+        groups = [(length, list(group)) for length, group in by_length if length]
+        batches = [
+            part
+            for length, group in groups
+            for part in np.array_split(group, min(len(group), -(-len(group) * length // room)))
+        ]
+
+        def fill(batch: np.ndarray) -> None:
+            vectors[batch, : self.width] = self._run([tokens[index] for index in batch])
+
+        if len(batches) <= 1:
+            list(map(fill, batches))
+            return vectors
+        with bar("encoding", len(batches), progress) as shown:
+            pool = ThreadPoolExecutor(usable_cores())
+            try:
+                for _ in pool.map(fill, batches):
+                    shown.update()
+            finally:
+                pool.shutdown(cancel_futures=True)
+        return vectors
+
+    def words(self) -> list[str]:
+        """The whole words in its vocabulary."""
+        return sorted(word for word in self._tokenizer.get_vocab() if word.isalpha() and word.isascii())
+
+    def layers(self) -> list[Layer]:
+        return [Layer.of(name, tensor) for name, tensor in self.parts()[1].items()]
+
+    def parts(self) -> Parts:
+        stored = {"network": self.network, "tokenizer": zlib.compress(self.tokenizer.encode())}
+        tensors = {name: Tensor("uint8", (len(data),), data) for name, data in stored.items()}
+        return {"pooling": self.pooling, "max_bytes": MAX_BYTES}, tensors
+
+    @classmethod
+    def restore(cls, settings: dict[str, Any], tensors: dict[str, Tensor]) -> Self:
+        expect(settings["pooling"] in ("mean", "first"), "its pooling is unknown")
+        try:
+            tokenizer = zlib.decompressobj().decompress(tensors["tokenizer"].data, _MAX_TOKENIZER).decode()
+        except zlib.error as error:
+            raise ValueError(error) from error
+        return cls(tensors["network"].data, tokenizer, settings["pooling"])
+
+    def _run(self, tokens: list[list[int]]) -> np.ndarray:
+        output = self.session.run(None, self.feed(tokens))[0]
+        return output if output.ndim == 2 else output[:, 0] if self.pooling == "first" else output.mean(axis=1)
+
+
+def pooling_of(config: bytes) -> str:
+    """From the note on pooling that sentence-transformers keeps beside a model."""
+    return "first" if json.loads(config).get("pooling_mode_cls_token") else "mean"

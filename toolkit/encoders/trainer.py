@@ -1,0 +1,63 @@
+"""From a task to an `encoder` model, with prototypes or a fitted head, whichever does better on held-back sentences."""
+
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from bitintent.encoders.finding import find_encoder
+from bitintent.encoders.model import EncoderModel
+from bitintent.head import Calibration, Head
+from bitintent.model import Model
+from bitintent.options import Options
+from bitintent.progress import Tick
+from bitintent.prototypes import as_centres, class_means
+from bitintent.scoring import cosines, unit
+from bitintent.task import OUTSIDE, Task, check_learnable, endless_batches
+from bitintent.teacher import short_name
+from bitintent.twin import train_with_twin
+
+_BATCH, _RATE, _COSINE_SCALE = 256, 0.003, 22.0
+_FLOOR = 0.25  # the cosine that a sentence with no intent is to stay under
+_EDGE_SHARE = 0.55  # of the examples' mean best score, since scores' range depends on the encoder and the head
+
+
+def train_encoder(task: Task, options: Options) -> Model:
+    encoder = find_encoder(options.encoder, "name another --encoder")
+    vectors = unit(encoder.embed(task.texts, options.progress))
+    check_learnable(task, vectors.any(axis=1))
+    steps, (to_fit, held) = max(100, 12 * len(vectors) // _BATCH), task.hold_back(options.seed)
+
+    def make_head(kind: str, sentences: np.ndarray, tick: Tick) -> Head:
+        own, labels = vectors[sentences], task.labels[sentences]
+        means = class_means(own[labels != OUTSIDE], labels[labels != OUTSIDE])
+        directions = unit(means) if kind == "prototypes" else _fit(unit(means), own, labels, steps, options.seed, tick)
+        typical = float(np.mean(np.sum(unit(means) * directions, axis=1) * np.linalg.norm(means, axis=1)))
+        prior = Calibration(*(round(value, 3) for value in (24 / typical, _EDGE_SHARE * typical, 20 / typical, -0.3)))
+        return replace(Head.of(task.intents, directions, prior), centres=as_centres(means))
+
+    def right(kind: str) -> int:
+        return int(
+            np.sum(cosines(make_head(kind, to_fit, lambda: None), vectors[held]).argmax(axis=1) == task.labels[held])
+        )
+
+    kind = max(("fitted", "prototypes") if len(held) else ("prototypes",), key=right)
+    notes = {"encoder": short_name(options.encoder), "head": kind}
+    return train_with_twin(task, lambda *job: EncoderModel(encoder, make_head(kind, *job), notes), steps, options)
+
+
+def _fit(
+    prototypes: np.ndarray, vectors: np.ndarray, labels: np.ndarray, steps: int, seed: int, tick: Tick
+) -> np.ndarray:
+    """Softmax regression on cosines, from the prototypes, with a share of each vector's dimensions left out."""
+    random, velocity = np.random.default_rng(seed), np.zeros_like(prototypes)
+    for step, batch in enumerate(islice(endless_batches(np.arange(len(labels)), _BATCH, random), steps)):
+        drawn = unit(vectors[batch] * (random.random((len(batch), vectors.shape[1]), np.float32) > 0.1))
+        floors = np.where(labels[batch] == OUTSIDE, _FLOOR, -1).astype(np.float32)[:, None]
+        chances = np.exp(_COSINE_SCALE * np.hstack([floors, drawn @ prototypes.T]))
+        chances /= chances.sum(axis=1, keepdims=True)
+        chances[np.arange(len(batch)), labels[batch] - OUTSIDE] -= 1
+        velocity = 0.8 * velocity + chances[:, 1:].T @ drawn
+        prototypes = unit(prototypes - velocity * np.float32(_RATE * (1 - step / steps) / (velocity.std() + 1e-2)))
+        tick()
+    return prototypes
