@@ -131,9 +131,9 @@ class Device(ABC):
         return output
 
     def _start(self, command: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | options
+        pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | options
         try:
-            process: subprocess.Popen[bytes] = subprocess.Popen(command, start_new_session=True, **pipes)  # type: ignore[call-overload]
+            process: subprocess.Popen[bytes] = subprocess.Popen(command, start_new_session=True, **pipes)
         except FileNotFoundError as error:
             raise BitintentError(f"this needs the program {command[0]}: install it on this machine") from error
         self._running.add(process)

@@ -13,7 +13,7 @@ from bitintent.errors import BitintentError
 from bitintent.files import StrPath
 
 _KINDS: dict[str, type[Device]] = {"local": Local, "qemu": Qemu, "ssh": Ssh, "adb": Adb}
-_TYPES = {
+_TYPES: dict[str, Any] = {
     "address": str,
     "cores": list,
     "python": str,
@@ -27,7 +27,7 @@ _TYPES = {
 
 def find_device(name: str, file: StrPath | None, given: dict[str, Any]) -> Device:
     """`given` are settings that outrank the file's."""
-    entry = {"address": name} if name == "local" or ":" in name else _look_up(name, file)
+    entry: dict[str, Any] = {"address": name} if name == "local" or ":" in name else _look_up(name, file)
     address, settings = entry.pop("address", ""), Settings(**entry | given)
     if address.partition(":")[0] not in _KINDS:
         raise BitintentError(f"{address!r} is no device: write local, qemu:CPU, ssh://USER@HOST or adb://SERIAL")
@@ -47,8 +47,7 @@ def _look_up(name: str, file: StrPath | None) -> dict[str, Any]:
             f"{name!r} is not in {path}. An address is local, qemu:CPU, ssh://USER@HOST or adb://SERIAL"
         )
     for key, value in entry.items():
-        if not isinstance(value, _TYPES.get(key, ())) or (
-            key == "ssh_options" and not all(isinstance(each, str) for each in value)
-        ):  # type: ignore[arg-type]
+        words = value if key == "ssh_options" and isinstance(value, list) else []
+        if not isinstance(value, _TYPES.get(key, ())) or not all(isinstance(word, str) for word in words):
             raise BitintentError(f"{path}: [{name}] cannot have {key} = {value!r}. Its keys are {', '.join(_TYPES)}")
     return entry

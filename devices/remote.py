@@ -17,7 +17,7 @@ _MARK = "bitintent-folder="
 # One session lasts as long as the device is open. However that ends, it stops the running job and removes the folder.
 _KEEPER = (
     'd=$(mktemp -d "${TMPDIR:-%s}/bitintent.XXXXXX") || exit 3; '
-    'end() { read -r p <"$d/.job" && { kill -s KILL -- "-$p" || kill -s KILL "$p"; }; rm -rf "$d"; exit; }; '
+    'end() { read -r p <"$d/.job" && kill -s KILL "$p"; rm -rf "$d"; exit; }; '
     f'trap "end 2>/dev/null" HUP INT TERM PIPE; echo; echo "{_MARK}$d"; read -r _; end 2>/dev/null'
 )
 
@@ -30,10 +30,8 @@ class Remote(Device):
         """The command here that runs its next argument in the device's shell."""
 
     def __enter__(self) -> Self:
-        self._keeper: Any = self._start(
-            [*self._client(True), _for_any_shell(_KEEPER % self.temporary_folder)], bufsize=0
-        )
-        line = "\n"
+        keeper: Any = self._start([*self._client(True), _for_any_shell(_KEEPER % self.temporary_folder)], bufsize=0)
+        self._keeper, line = keeper, "\n"
         while line and not line.startswith(_MARK):  # a login may greet first
             if not select.select([self._keeper.stdout], [], [], 3 * _CONNECT_SECONDS)[0]:
                 self.stop()
@@ -53,8 +51,8 @@ class Remote(Device):
         self._keeper.wait()
 
     def shell(self, script: str, given: bytes = b"") -> bytes:
-        job = f"cd {shlex.quote(self._folder)} && echo $$ >.job || exit; printf {_MARK}; "
-        job += f"({script}); s=$?; : >.job; exit $s"
+        job = f"cd {shlex.quote(self._folder)} || exit; printf {_MARK}; exec 3<&0; "
+        job += f"({script}) <&3 & echo $! >.job; wait $!; s=$?; : >.job; exit $s"
         return self._call([*self._client(False), _for_any_shell(job)], given).partition(_MARK.encode())[2]
 
 

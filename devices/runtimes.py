@@ -35,7 +35,7 @@ class Runtime(NamedTuple):
 
 BITINTENT = Runtime(":open_bitintent", "bitintent")
 TFLITE = Runtime(":open_tflite", worker.LITERT, ("ai-edge-litert",))
-ONNX = Runtime(":open_onnx", "onnxruntime", ("onnxruntime", "tokenizers"))
+ONNX = Runtime(":open_onnx", "onnxruntime", ("onnxruntime", "tokenizers<1"))
 
 
 def run_worker(

@@ -33,34 +33,12 @@ def board(tmp_path):
         for name in ("host", "user"):
             run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", keys / name)
         if arch:
-            root, qemu = tool(arch), need_program({"arm64": "qemu-aarch64-static", "armhf": "qemu-arm-static"}[arch])
-            binds = [
-                word
-                for folder in ("/proc", f"{root}/proc/cpuinfo:/proc/cpuinfo", "/sys", "/dev", tmp_path)
-                for word in ("-b", str(folder))
-            ]
-            libraries = ":".join(
-                f"/{path.relative_to(root)}" for name in ("blas", "lapack") for path in root.glob(f"usr/lib/*/{name}")
-            )
-            shell = shlex.join(
-                [
-                    need_program("proot"),
-                    "-q",
-                    qemu,
-                    "-r",
-                    str(root),
-                    "-w",
-                    "/",
-                    *binds,
-                    "/usr/bin/env",
-                    f"LD_LIBRARY_PATH={libraries}",
-                    "/bin/sh",
-                    "-c",
-                ]
-            )
-        (keys / "login").write_text(
-            f'export HOME={shlex.quote(str(home))}; export TMPDIR="$HOME"; echo Welcome\n{shell} "$SSH_ORIGINAL_COMMAND"\n'
-        )
+            qemu = {"arm64": "qemu-aarch64", "armhf": "qemu-arm"}[arch]
+            need_program(f"{qemu}-static")
+            enter = [Path(__file__).with_name("enter.sh"), tool(arch), qemu, tmp_path]
+            shell = shlex.join(["unshare", "-Urm", "sh", *map(str, enter)])
+        login = f'export HOME={shlex.quote(str(home))}; export TMPDIR="$HOME"; echo Welcome\n'
+        (keys / "login").write_text(f'{login}{shell} "$SSH_ORIGINAL_COMMAND"\n')
         with socket.socket() as free:
             free.bind(("127.0.0.1", 0))
             port = free.getsockname()[1]

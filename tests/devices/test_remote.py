@@ -56,6 +56,7 @@ def test_a_32_bit_userland_gets_32_bit_code(board, home_bit, home_tflite, encode
     bit, tflite, onnx = on(
         board("armhf"), home_bit, home_tflite, encoder_onnx, python="python3.11", install_runtime=True
     )
+    assert (bit.error, tflite.error) == (None, None)
     assert (bit.facts["word_bits"], bit.agreement, tflite.agreement) == ("32", 1, 1)
     assert "no wheel for 32-bit" in onnx.error
 
@@ -108,7 +109,7 @@ def test_a_lost_connection_or_a_stuck_job_leaves_no_process(board, fault):
         with find_device(
             pi.address, None, {"ssh_options": pi.options, "timeout": 2 if fault == "slow" else 60}
         ) as device:
-            device.shell("sh -c 'echo $$ >pid; exec sleep 120'")
+            device.run(["sh", "-c", "echo $$ >pid; exec sleep 120"])
 
     with ThreadPoolExecutor(1) as pool:
         job = pool.submit(work)
@@ -130,7 +131,7 @@ ADB = """#!/bin/sh
 [ "$2" = phone ] || { echo "adb: device '$2' not found" >&2; exit 1; }
 exec sh -c "$5"
 """
-TOOL = '#!/bin/sh\n[ "$1" = --graph=artifact ] && echo "INFO: Inference timings in us: Init: 9, Inference (avg): 41.5" >&2\n'
+TOOL = '#!/bin/sh\n[ "$1" = --graph=artifact ] && echo "Init: 9, Inference (avg): 41.5" >&2\n'
 
 
 def test_adb_and_a_benchmark_tool(home_bit, home_tflite, tmp_path, monkeypatch):

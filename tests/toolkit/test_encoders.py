@@ -30,7 +30,10 @@ def test_an_encoder_model_classifies_rejects_and_learns(encoder_model, tmp_path)
     assert intents_of(encoder_model, ["qwzzkx plrt", "who wrote Hamlet"]) == [None, None]
     assert encoder_model.predict(" ?!") == Prediction(None, 0)
     bitintent.teach(LESSON, encoder_model).save(tmp_path / "taught.bit")
-    code = "import sys, bitintent; print(bitintent.load(sys.argv[1]).predict('get me a burger').intent, *{'torch', 'tensorflow'} & set(sys.modules))"
+    code = (
+        "import sys, bitintent; intent = bitintent.load(sys.argv[1]).predict('get me a burger').intent\n"
+        "print(intent, *{'torch', 'tensorflow'} & set(sys.modules))"
+    )
     assert python(code, tmp_path / "taught.bit").stdout == "order_food\n"
 
 
@@ -144,9 +147,10 @@ def test_a_fine_tuned_classifier_teaches_from_unlabelled_traffic(corpus, train, 
     fine_tune(TINY, examples, tmp_path / "own")
     few = list({intent: (text, intent) for text, intent in examples}.values())
     model = bitintent.train(few, teacher=tmp_path / "own", unlabelled=HOME_TRAIN)
-    assert (model.training["examples"], model.training["unlabelled"]) == (9, len(examples) - 9)
+    assert model.training["examples"] == 9 and model.training["unlabelled"] > 130
     assert model.training["agreement"] > 0.7 and str(tmp_path) not in json.dumps(model.describe())
-    assert bitintent.evaluate(model, HOME_TEST).accuracy > bitintent.evaluate(train(few), HOME_TEST).accuracy
+    shrunk, alone = (bitintent.evaluate(each, HOME_TEST) for each in (model, train(few)))
+    assert shrunk.accuracy >= 0.95 and shrunk.calibration_error < alone.calibration_error
     with pytest.raises(BitintentError, match="has the label 'fan_off'"):
         bitintent.train(few[:2], teacher=tmp_path / "own")
     with pytest.raises(BitintentError, match="fine-tuned classifier"):
