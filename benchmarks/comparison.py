@@ -1,10 +1,8 @@
 """Trains our models and the peers on the same data, and measures them alike in one run."""
 
-import multiprocessing
 import time
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -14,6 +12,7 @@ from typing import Any, NamedTuple
 
 import bitintent
 from bitintent.benchmarks.fasttext_peer import normalize
+from bitintent.benchmarks.fresh import in_fresh_process
 from bitintent.devices.device import Settings
 from bitintent.devices.local import Local
 from bitintent.devices.measurement import Measurement
@@ -22,6 +21,7 @@ from bitintent.devices.runtimes import BITINTENT, Runtime, run_worker
 from bitintent.errors import BitintentError
 from bitintent.examples import Data, Example, read_examples
 from bitintent.export import export_model
+from bitintent.extras import require
 from bitintent.progress import bar
 
 TRANSFORMER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -66,6 +66,7 @@ def compare(
     examples, (texts, labels) = read_examples(data), zip(*read_examples(test), strict=True)
     if len({intent for _, intent in examples}) < 2:
         raise BitintentError("comparing needs examples of at least two intents")
+    require("peers", "comparing", only="joblib")
     present, results = list(filter(_can_run, names)), {name: Measurement(name, "local") for name in names}
     to_make = [name for name in ENTRANTS if name in present or name in {ENTRANTS[each].file for each in present}]
     with (
@@ -75,19 +76,14 @@ def compare(
     ):
         seconds = {}
         for name in to_make:
-            # In a process of its own, so that its time counts its imports and no library meets another.
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-                try:
-                    seconds[name] = fresh.submit(_make, name, transformer, examples, Path(folder, name)).result()
-                except (BitintentError, RuntimeError) as error:
-                    results[name] = Measurement(name, "local", error=str(error))
+            try:
+                seconds[name] = in_fresh_process(_make, name, transformer, examples, Path(folder, name))
+            except (BitintentError, RuntimeError) as error:
+                results[name] = Measurement(name, "local", error=str(error))
             shown.update()
         for name in (name for name in present if name in seconds):
-            entrant = ENTRANTS[name]
-            path, is_trained = (
-                Path(folder, name if entrant.make[-1] != ":" else entrant.file or ""),
-                name != _ON_REQUEST,
-            )
+            entrant, is_trained = ENTRANTS[name], name != _ON_REQUEST
+            path = Path(folder, name) if Path(folder, name).exists() else Path(folder, entrant.file or "")
             run = partial(
                 run_worker, entrant.runtime, str(path), list(map(entrant.prepare, texts)), needs_answers=is_trained
             )

@@ -1,9 +1,6 @@
 """Float against binary Text-LeNet: F1, size, latency, training time and memory. The paper prints no figures."""
 
-import multiprocessing
-import time
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -14,9 +11,9 @@ from typing import Any
 
 import bitintent
 from bitintent.benchmarks.datasets import load_dataset
+from bitintent.benchmarks.fresh import in_fresh_process, timed_training
 from bitintent.benchmarks.tables import NOT_RUN, Request, Table
 from bitintent.devices import bench
-from bitintent.devices.worker import peak_memory
 from bitintent.display import size
 from bitintent.examples import Example
 from bitintent.export import export_model
@@ -65,21 +62,13 @@ def make_table(request: Request) -> Table:
 def run_one(
     options: dict[str, Any], train: Sequence[Example], test: Sequence[Example], is_timed: bool
 ) -> dict[str, Any]:
-    with TemporaryDirectory() as folder, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+    with TemporaryDirectory() as folder:
         files = [Path(folder, "bit")]
-        result = fresh.submit(_train, options, train, files[0]).result()
+        result = in_fresh_process(timed_training, options, train, files[0])
         result["f1"] = bitintent.evaluate(files[0], test).micro_f1
         if is_timed:
             if options["model"] != "text-lenet":
-                files.append(
-                    fresh.submit(export_model, files[0], Path(folder, "lce"), to="lce", data=test).result().path
-                )
+                files.append(in_fresh_process(export_model, files[0], Path(folder, "lce"), to="lce", data=test).path)
             for file, measured in zip(files, bench(files, test), strict=True):
                 result[file.name] = {"size": measured.size_bytes, "p50": measured.latency_us.p50}
         return result
-
-
-def _train(options: dict[str, Any], examples: Sequence[Example], path: Path) -> dict[str, Any]:
-    began = time.perf_counter()
-    bitintent.train(examples, **options).save(path)
-    return {"seconds": time.perf_counter() - began, "memory": peak_memory()}

@@ -14,6 +14,8 @@ TABLES = {
     **dict.fromkeys(("9", "10", "11", "12"), "classifier_tables"),
     **dict.fromkeys(("accuracy", "rejection", "sizes", "teaching"), "hd_tables"),
     **dict.fromkeys(("1", "3", "5", "tsne"), "episode_tables"),
+    "speed": "native_table",
+    "scale": "scale_table",
     "students": "student_table",
     "lenet": "lenet_table",
     "encoding": "encoding_table",

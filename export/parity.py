@@ -37,9 +37,19 @@ def check_parity(source: Predictor, export: Predictor, texts: Sequence[Text]) ->
         raise BitintentError("the export's labels differ from the model's")
     for start in range(0, len(texts), 1024):
         chunk = texts[start : start + 1024]
-        errors = np.abs(source.scores(chunk) - export.scores(chunk)).max(axis=1)
-        answers = zip(chunk, errors, source.predict_many(chunk), export.predict_many(chunk), strict=True)
-        for text, error, wanted, got in answers:
+        scores = source.scores(chunk)
+        errors = np.abs(scores - export.scores(chunk)).max(axis=1)
+        answers = zip(
+            chunk, errors, scores.any(axis=1), source.predict_many(chunk), export.predict_many(chunk), strict=True
+        )
+        for text, error, has_scores, wanted, got in answers:
+            if (
+                not has_scores
+                and error == 0
+                and None in (wanted.intent, got.intent)
+                and max(wanted.confidence, got.confidence) < 0.5
+            ):
+                continue  # a binary network's scores can all be 0 by chance, which some runtimes take for no words
             # Runtimes round a confidence in their own ways, which can carry it across the threshold.
             borderline = None in (wanted.intent, got.intent) and abs(wanted.confidence - source.threshold) < 1e-5
             close = error <= _TOLERANCE and abs(wanted.confidence - got.confidence) <= 10 * _TOLERANCE

@@ -6,4 +6,4 @@ class BitintentError(Exception):
 
 
 class Foreign(BitintentError):
-    """A model's file that bitintent did not write, and so cannot feed with text. It can still be timed."""
+    """A model's file that cannot be run from text here, such as another's. A device may still time it."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bitintent.card import Export
-from bitintent.errors import BitintentError
+from bitintent.errors import Foreign
 from bitintent.head import Calibration
 from bitintent.ngrams.encoder import Form, NgramEncoder
 from bitintent.predictor import Text, as_batch
@@ -18,7 +18,7 @@ from bitintent.scoring import ScoringPredictor
 def open_lce(flatbuffer: bytes, name: str) -> Any:
     """LCE's interpreter on its fastest setting."""
     if not find_spec("larq_compute_engine"):
-        raise BitintentError(
+        raise Foreign(
             f"{name} needs Larq Compute Engine, which the 'train' extra installs on x86-64 and macOS. "
             "For stock runtimes, export the model with --to tflite"
         )
