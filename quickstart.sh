@@ -3,7 +3,14 @@
 set -eu
 cd "$(dirname "$0")"
 
-[ -x .venv/bin/pip ] || "${PYTHON:-python3}" -m venv .venv
+# Larq runs on Python 3.11 and 3.12 only.
+for python in ${PYTHON:-python3 python3.12 python3.11}; do
+    [ -x .venv/bin/pip ] && break
+    if "$python" -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)])' 2>/dev/null; then
+        "$python" -m venv .venv
+    fi
+done
+[ -x .venv/bin/pip ] || { echo "Training needs Python 3.11 or 3.12. Install one, or set PYTHON to it." >&2; exit 1; }
 .venv/bin/pip install --quiet --disable-pip-version-check --editable ".[train,dev]"
 
 run() {

@@ -46,9 +46,9 @@ def plot(measurements: Sequence[Measurement]) -> str:
                     *point, zorder=3, **style
                 )
             if shown:
-                (legend["Pareto front"],) = axes.step(
-                    *zip(*pareto_front([point for _, point in shown]), strict=True), "--", where="post", color="grey"
-                )
+                front = pareto_front([point for _, point in shown])
+                front.append((max(point[0] for _, point in shown), front[-1][1]))
+                (legend["Pareto front"],) = axes.step(*zip(*front, strict=True), "--", where="post", color="grey")
                 axes.set_xscale("log")
                 axes.xaxis.set_major_formatter("{x:g}")
                 axes.xaxis.set_minor_formatter("")

@@ -180,6 +180,8 @@ def time_starts(text: str) -> "dict[str, Any]":
 
 
 def measure(open_artifact: "Callable[[], Opened]", job: "dict[str, Any]") -> "dict[str, Any]":
+    from contextlib import suppress
+
     texts, opened = job["texts"], [open_artifact()]
     result: dict[str, Any] = {"answers": opened[0][2](texts) if job["needs_answers"] else []}
     if not job["is_timed"]:
@@ -188,11 +190,13 @@ def measure(open_artifact: "Callable[[], Opened]", job: "dict[str, Any]") -> "di
     cores = sorted(job["cores"] or (os.sched_getaffinity(0) if can_pin else range(os.cpu_count() or 1)))
     result.update(time_starts(texts[0]))
     each = sorted(time_calls(opened[0][0], (texts * 9)[:9]))[4]
-    sample = texts[:: max(1, len(texts) // min(3000, max(20, 2 * _ROUND_NS // each)))][:3072]
+    size = min(3000, max(20, 2 * _ROUND_NS // each))
+    sample = [texts[index * len(texts) // size if size < len(texts) else index % len(texts)] for index in range(size)]
     result["batches"] = []
     for count in sorted({*(1 << power for power in range(len(cores).bit_length())), len(cores)}):
-        if can_pin:
-            os.sched_setaffinity(0, cores[-count:])
+        for thread in os.listdir("/proc/self/task") if can_pin else ():  # noqa: PTH208
+            with suppress(ProcessLookupError):  # a runtime's own threads too, unless they have just ended
+                os.sched_setaffinity(int(thread), cores[-count:])
         if count == 1:
             result.update(time_latency(opened[0][0], sample))
         opened += [open_artifact() for _ in range(count - len(opened))]

@@ -47,7 +47,7 @@ def test_a_width_that_does_not_pack_is_refused():
 @pytest.mark.parametrize("tokenizer", TOKENIZERS)
 def test_every_tokenizer_works_in_a_pipeline_that_pickles(tokenizer):
     need_tokenizer(tokenizer)
-    pipeline = clone(make_pipeline(HDVectorizer(tokenizer=tokenizer), LinearSVC()))
+    pipeline = clone(make_pipeline(HDVectorizer(tokenizer=tokenizer), LinearSVC(max_iter=10**5)))
     pipeline.fit(*zip(*read_examples(HOME_TRAIN), strict=True))
     assert pickle.loads(pickle.dumps(pipeline)).score(*zip(*read_examples(HOME_TEST), strict=True)) > 0.75
 
