@@ -51,7 +51,7 @@ def download(name: str, output: str) -> None:
 @click.option("--meta-encoder", metavar="NAME", help="What meta-learners start from.  [default: the paper's]")
 @click.option("--episodes", type=click.IntRange(1), help="For which they train.  [default: the paper's]")
 @click.option("--paraphraser", metavar="NAME", help="A sequence-to-sequence model, for ProtAugment.")
-@click.option("--picture", metavar="PATH", help="Where tsne draws.  [default: tsne.png]")
+@click.option("--picture", metavar="PATH", help="Where sizes or tsne draws, as .png or .svg.")
 @click.option("--results", default="bitintent-results", metavar="FOLDER", help="Keeps results, to resume from.")
 @click.option("--jobs", type=int, default=-1, help="Experiments at once, or -1 for one a core.")
 @click.option("--dask", metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is here.")

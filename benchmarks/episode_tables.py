@@ -1,6 +1,5 @@
 """Tables 1, 3 and 5 of Ma et al. 2022, and its t-SNE picture."""
 
-import io
 from functools import partial
 from itertools import product
 from statistics import fmean, pstdev
@@ -10,9 +9,9 @@ import numpy as np
 
 from bitintent.benchmarks import episodes
 from bitintent.benchmarks.known_encoders import BASE, ENCODERS, open_known, resolve
+from bitintent.benchmarks.pictures import new_figure, save_figure
 from bitintent.benchmarks.published import MA, MA_TRANSFER
 from bitintent.benchmarks.tables import NOT_RUN, Request, Table
-from bitintent.files import check_output, write_file
 
 _META = ("protonet", "protonet-mlm", "protaugment")
 _UNTRAINED = "meta-encoder"  # the meta-learners' start, frozen
@@ -155,17 +154,16 @@ def _title(request: Request, what: str) -> str:
 
 
 def _picture(request: Request) -> Table:
-    from matplotlib.figure import Figure
     from sklearn.manifold import TSNE
     from sklearn.metrics import silhouette_score
 
-    check_output(request.picture)
+    path = request.picture or "tsne.png"
     known = [*_META, *ENCODERS, *request.encoders]
     chosen = request.pick(known)[0] if request.only else ["paraphrase-minilm", "minilm", BASE, *request.encoders]
     texts, labels = zip(
         *((text, label) for label in _PICTURED for text in episodes.whole_set("hwu64")[label][:60]), strict=True
     )
-    figure, rows = Figure((3.4 * len(chosen) + 1.8, 3.6), layout="constrained"), []
+    figure, rows = new_figure(path, 3.4 * len(chosen) + 1.8, 3.6), []
     for name, axes in zip(chosen, figure.subplots(1, len(chosen), squeeze=False)[0], strict=True):
         if name in _META:
             from bitintent.benchmarks.meta_learning import meta_train
@@ -179,6 +177,5 @@ def _picture(request: Request) -> Table:
         axes.set(title=name, xticks=[], yticks=[])
         rows.append([name, f"{silhouette_score(vectors, labels):.3f}"])
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right", frameon=False, markerscale=2)
-    figure.savefig(data := io.BytesIO(), format="png", dpi=90)
-    write_file(request.picture, data.getvalue())
-    return Table(f"Ten intents of HWU64, drawn in {request.picture}.", ["encoder", "silhouette"], rows)
+    save_figure(figure, path)
+    return Table(f"Ten intents of HWU64, drawn in {path}.", ["encoder", "silhouette"], rows)

@@ -1,5 +1,6 @@
 """The `hd` model's accuracy on public test sets: by data set, with rejection, by size, and when taught."""
 
+import math
 import random
 import time
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from typing import Any
 
 import bitintent
 from bitintent.benchmarks.datasets import DATASETS, load_dataset
+from bitintent.benchmarks.pictures import new_figure, save_figure
 from bitintent.benchmarks.tables import NOT_RUN, Request, Table
 from bitintent.examples import Example
 
@@ -94,8 +96,22 @@ def _rejection(request: Request) -> Table:
 
 
 def _sizes(request: Request) -> Table:
+    figure = new_figure(request.picture, 6, 3.4) if request.picture else None
     results = _run(request, _LARGE, _SIZES, lambda name, size: partial(score, *_parts(request, name), max_size=size))
     rows = [[name, *(_cell(results, name, size, "accuracy") for size in _SIZES)] for name in _LARGE]
+    if figure:
+        axes = figure.subplots()
+        for name in _LARGE:
+            axes.plot(
+                _SIZES,
+                [100 * results.get((name, size), {}).get("accuracy", math.nan) for size in _SIZES],
+                "o-",
+                label=name,
+            )
+        axes.set(xlabel="--max-size", ylabel="accuracy, %")
+        axes.grid(alpha=0.3)
+        axes.legend(frameon=False)
+        save_figure(figure, request.picture or "")
     return Table(_title(request, "Accuracy by --max-size"), ["data set", *_SIZES], rows)
 
 

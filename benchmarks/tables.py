@@ -40,7 +40,7 @@ class Request:
     meta_encoder: str = "FacebookAI/roberta-base"  # what the meta-learners start from
     episodes: int = 10_000  # for which they train
     paraphraser: str = "google/flan-t5-base"  # for the sets that have no ready paraphrases
-    picture: StrPath = "tsne.png"
+    picture: StrPath | None = None  # for the tables that draw one
     only: Sequence[str] = ()  # rows and columns to run; the rest are marked as not run
 
     def pick(self, *axes: Sequence[str]) -> list[list[str]]:
