@@ -1,5 +1,7 @@
 """From a task to an `hd` model: the base table's rows, tuned to the task, pruned to its budget and binarized."""
 
+from threading import Lock
+
 import numpy as np
 
 from bitintent.extras import require
@@ -23,11 +25,13 @@ def train_hd(task: Task, options: Options) -> Model:
     hashes = hash_features(task.texts, budget.fold)
     from bitintent.hd.tuning import choose_schedule, tune  # imports TensorFlow, so all that may fail comes first
 
-    schedule = choose_schedule(task)
+    schedule, drafting = choose_schedule(task), Lock()
 
     def fit(sentences: np.ndarray, tick: Tick) -> Model:
-        vectors = None if taught is None else taught[sentences]
-        draft = Draft(base, budget, hashes.subset(sentences), task.labels[sentences], options.seed, vectors)
+        with drafting:  # a draft's start takes the most memory, so the model and its twin take turns
+            vectors = None if taught is None else taught[sentences]
+            draft = Draft(base, budget, hashes.subset(sentences), task.labels[sentences], options.seed, vectors)
+            del vectors
         tune(draft, schedule, options.seed, tick)
         notes = {"teacher": short_name(options.teacher or ""), "teacher_share": round(draft.trust, 2)}
         return draft.as_model(task.intents, {} if taught is None else notes)
