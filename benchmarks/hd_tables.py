@@ -59,12 +59,7 @@ def score_lesson(train: Sequence[Example], test: Sequence[Example], seed: int) -
 
 def _accuracy(request: Request) -> Table:
     names = [*_LARGE, *(f"{name}-10" for name in _LARGE), *_SMALL, *(_OTHERS if request.data else ())]
-    results = _run(
-        request,
-        names,
-        list(_WAYS),
-        lambda name, way: partial(score, *_parts(request, name), **_with_strays(request, name), **_WAYS[way]),
-    )
+    results = _run(request, names, list(_WAYS), lambda name, way: _with_strays(request, name, _WAYS[way]))
     rows = [
         [
             name,
@@ -82,12 +77,7 @@ def _rejection(request: Request) -> Table:
         "100": {"out_of_scope": load_dataset("clinc150", "oos_train", request.data)},
     }
     names, keys = ["clinc150", "clinc150-10"], ("auroc", "in_scope_accuracy", "out_of_scope_recall")
-    results = _run(
-        request,
-        names,
-        list(negatives),
-        lambda name, count: partial(score, *_parts(request, name), **_with_strays(request, name), **negatives[count]),
-    )
+    results = _run(request, names, list(negatives), lambda name, count: _with_strays(request, name, negatives[count]))
     rows = [
         [name, count, *(_cell(results, name, count, key) for key in keys)] for name, count in product(names, negatives)
     ]
@@ -97,7 +87,9 @@ def _rejection(request: Request) -> Table:
 
 def _sizes(request: Request) -> Table:
     figure = new_figure(request.picture, 6, 3.4) if request.picture else None
-    results = _run(request, _LARGE, _SIZES, lambda name, size: partial(score, *_parts(request, name), max_size=size))
+    results = _run(
+        request, _LARGE, _SIZES, lambda name, size: partial(score, *train_and_test(request, name), max_size=size)
+    )
     rows = [[name, *(_cell(results, name, size, "accuracy") for size in _SIZES)] for name in _LARGE]
     if figure:
         axes = figure.subplots()
@@ -116,7 +108,7 @@ def _sizes(request: Request) -> Table:
 
 
 def _teaching(request: Request) -> Table:
-    results = _run(request, _LARGE, ["teach"], lambda name, _: partial(score_lesson, *_parts(request, name)))
+    results = _run(request, _LARGE, ["teach"], lambda name, _: partial(score_lesson, *train_and_test(request, name)))
     rows = [
         [
             name,
@@ -138,17 +130,18 @@ def _run(
     return {key: {name: fmean(done[key, seed][name] for seed in seeds) for name in done[key, 0]} for key in chosen}
 
 
-def _parts(request: Request, name: str) -> tuple[list[Example], list[Example]]:
+def train_and_test(request: Request, name: str) -> tuple[list[Example], list[Example]]:
     name, _, shots = name.partition("-")
     return load_dataset(name, f"train_{shots}" if shots else "train", request.data), load_dataset(
         name, "test", request.data
     )
 
 
-def _with_strays(request: Request, name: str) -> dict[str, Any]:
-    name = name.partition("-")[0]
+def _with_strays(request: Request, row: str, options: dict[str, Any]) -> partial[Any]:
+    name = row.partition("-")[0]
     has_strays = name in DATASETS and "oos_test" in DATASETS[name].parts
-    return {"strays": load_dataset(name, "oos_test", request.data)} if has_strays else {}
+    strays: dict[str, Any] = {"strays": load_dataset(name, "oos_test", request.data)} if has_strays else {}
+    return partial(score, *train_and_test(request, row), **strays, **options)
 
 
 def _cell(results: Results, row: str, column: str, key: str, form: str = "{:.1%}") -> str:

@@ -7,7 +7,7 @@ from itertools import product
 from statistics import median
 
 from bitintent.benchmarks.datasets import load_dataset
-from bitintent.benchmarks.hd_tables import score
+from bitintent.benchmarks.hd_tables import score, train_and_test
 from bitintent.benchmarks.tables import NOT_RUN, Request, Table
 from bitintent.display import size
 from bitintent.encoders.finding import find_encoder
@@ -20,11 +20,7 @@ _SETS = [f"{name}{shots}" for shots in ("-10", "") for name in ("banking77", "cl
 def make_table(request: Request) -> Table:
     names, (chosen,), cells = [TEACHER, *request.encoders], request.pick(_SETS), {}
     for name, key in product(names, chosen):
-        dataset, _, shots = key.partition("-")
-        train, test = (
-            load_dataset(dataset, part, request.data) for part in (f"train_{shots}" if shots else "train", "test")
-        )
-        cells[name, key] = partial(score, train, test, model="encoder", encoder=name)
+        cells[name, key] = partial(score, *train_and_test(request, key), model="encoder", encoder=name)
     done, texts = request.grid.run(cells), [text for text, _ in load_dataset("banking77", "test", request.data)[::10]]
     rows = [
         [

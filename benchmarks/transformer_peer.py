@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bitintent.encoders.pretrained import Classifier, batches_by_length, best_device, load_model, torch, transformers
+from bitintent.encoders.pretrained import (
+    Classifier,
+    batches_by_length,
+    best_device,
+    load_model,
+    shuffled_batches,
+    torch,
+    transformers,
+)
 from bitintent.examples import Example
 
 if TYPE_CHECKING:
@@ -30,9 +38,7 @@ def fine_tune(start: str, examples: Sequence[Example], folder: Path) -> None:
     )
     tokens, batches = model.tokenize(texts), list[np.ndarray]()
     while len(batches) < max(_LEAST_STEPS, _EPOCHS * len(texts) // _BATCH):
-        order = random.permutation(len(texts))
-        groups = list(batches_by_length([tokens[index] for index in order], _BATCH))
-        batches += [order[groups[index]] for index in random.permutation(len(groups))]
+        batches += shuffled_batches(tokens, _BATCH, random)
     # The new last layer has everything to learn.
     rate, body = _RATE_TIMES_WIDTH / network.config.hidden_size, set(network.base_model.parameters())
     fresh = [each for each in network.parameters() if each not in body]

@@ -16,6 +16,7 @@ from bitintent.options import MIN_BYTES, Options
 from bitintent.predictor import to_utf8
 
 OUTSIDE = -1
+OUTSIDE_COSINE = 0.25  # the cosine that a sentence with no intent is to stay under
 _EMPTY_WORDS = frozenset("intent label class category topic none".split())
 
 

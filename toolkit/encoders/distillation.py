@@ -123,13 +123,11 @@ def _learn(
     seed: int,
     progress: bool,
 ) -> None:
-    from bitintent.encoders.pretrained import batches_by_length, torch
+    from bitintent.encoders.pretrained import shuffled_batches, torch
 
     tokens, rng, batches = pupil.tokenize(texts), np.random.default_rng(seed), list[np.ndarray]()
     for _ in range(epochs):
-        order = held + rng.permutation(len(texts) - held)
-        groups = list(batches_by_length([tokens[index] for index in order], _BATCH))
-        batches += [order[groups[index]] for index in rng.permutation(len(groups))]
+        batches += shuffled_batches(tokens, _BATCH, rng, held)
     optimizer = torch.optim.AdamW(pupil.parameters(), rate, betas=(0.9, 0.98), weight_decay=0, fused=True)
     if "weights" in state:
         pupil.load_state_dict(state["weights"])

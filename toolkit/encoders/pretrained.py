@@ -44,6 +44,13 @@ def batches_by_length(tokens: Tokens, size: int) -> Iterator[np.ndarray]:
     return (order[start : start + size] for start in range(0, len(order), size))
 
 
+def shuffled_batches(tokens: Tokens, size: int, random: np.random.Generator, first: int = 0) -> list[np.ndarray]:
+    """One pass over the texts from `first` on. Those in a batch are of like length."""
+    order = first + random.permutation(len(tokens) - first)
+    groups = list(batches_by_length([tokens[index] for index in order], size))
+    return [order[groups[index]] for index in random.permutation(len(groups))]
+
+
 class Pretrained(torch.nn.Module):
     """From tokens to a sentence's vector."""
 

@@ -13,12 +13,11 @@ from bitintent.options import Options
 from bitintent.progress import Tick
 from bitintent.prototypes import as_centres, class_means
 from bitintent.scoring import cosines, unit
-from bitintent.task import OUTSIDE, Task, check_learnable, endless_batches
+from bitintent.task import OUTSIDE, OUTSIDE_COSINE, Task, check_learnable, endless_batches
 from bitintent.teacher import short_name
 from bitintent.twin import train_with_twin
 
 _BATCH, _RATE, _COSINE_SCALE = 256, 0.003, 22.0
-_FLOOR = 0.25  # the cosine that a sentence with no intent is to stay under
 _EDGE_SHARE = 0.55  # of the examples' mean best score, since scores' range depends on the encoder and the head
 
 
@@ -53,7 +52,7 @@ def _fit(
     random, velocity = np.random.default_rng(seed), np.zeros_like(prototypes)
     for step, batch in enumerate(islice(endless_batches(np.arange(len(labels)), _BATCH, random), steps)):
         drawn = unit(vectors[batch] * (random.random((len(batch), vectors.shape[1]), np.float32) > 0.1))
-        floors = np.where(labels[batch] == OUTSIDE, _FLOOR, -1).astype(np.float32)[:, None]
+        floors = np.where(labels[batch] == OUTSIDE, OUTSIDE_COSINE, -1).astype(np.float32)[:, None]
         chances = np.exp(_COSINE_SCALE * np.hstack([floors, drawn @ prototypes.T]))
         chances /= chances.sum(axis=1, keepdims=True)
         chances[np.arange(len(batch)), labels[batch] - OUTSIDE] -= 1

@@ -11,12 +11,11 @@ import numpy as np
 
 from bitintent.hd.features import Bags
 from bitintent.progress import Tick
-from bitintent.task import OUTSIDE, endless_batches
+from bitintent.task import OUTSIDE, OUTSIDE_COSINE, endless_batches
 from bitintent.tensorflow_setup import larq, tf
 
 _INDICES, _NUMBER = tf.TensorSpec([None], tf.int32), tf.TensorSpec([], tf.float32)
 _VECTORS = tf.TensorSpec([None, None], tf.float32)
-_FLOOR = 0.25  # the cosine that a sentence with no intent is to stay under
 
 
 @dataclass(frozen=True)
@@ -113,7 +112,7 @@ class Network:
             tape.watch(vectors)
             cosines = tf.matmul(vectors, tf.math.l2_normalize(self.prototypes, 1), transpose_b=True)
             # A first column stands for no intent, and competes only for sentences that have none.
-            floor = tf.where(labels == OUTSIDE, _FLOOR, -1e3)[:, None]
+            floor = tf.where(labels == OUTSIDE, OUTSIDE_COSINE, -1e3)[:, None]
             logits = self._schedule.cosine_scale * tf.concat([floor, cosines], 1)
             loss = tf.nn.sparse_softmax_cross_entropy_with_logits(labels - OUTSIDE, logits)
         to_vectors, to_prototypes = tape.gradient(loss, [vectors, self.prototypes])
