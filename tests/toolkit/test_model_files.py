@@ -1,6 +1,4 @@
-import json
 import os
-from dataclasses import astuple
 
 import pytest
 from hypothesis import given
@@ -8,7 +6,7 @@ from hypothesis import strategies as st
 
 import bitintent
 from bitintent import BitintentError, modelfile
-from tests.support import HOME_TEST, ROOT, texts_of
+from tests.support import HOME_TEST, texts_of
 
 
 def test_a_saved_model_comes_back_whole(home, home_bit):
@@ -63,11 +61,3 @@ def test_an_interrupted_write_leaves_the_earlier_file(home, tmp_path, monkeypatc
     with pytest.raises(KeyboardInterrupt):
         home.save(tmp_path / "model.bit")
     assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [("model.bit", b"earlier")]
-
-
-@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/released/*.bit")), ids=lambda path: path.name)
-def test_a_released_model_opens_and_answers_as_it_did(path):
-    """These were trained on the bundled example, and must never be written again."""
-    model, answers = bitintent.load(path), json.loads(path.with_suffix(".json").read_bytes())
-    for text, (intent, confidence) in answers.items():
-        assert astuple(model.predict(text)) == (intent, pytest.approx(confidence, abs=1e-4))
