@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 import bitintent.benchmarks
+from bitintent.cli.flags import json_option, reads_data
 from bitintent.devices.commands import reports
-from bitintent.flags import json_option, reads_data
 
 
 @click.command()
@@ -62,7 +62,7 @@ def reproduce(table: str, as_json: bool, **options: Any) -> None:
     TABLE is speed, for every command and function; accuracy, rejection, sizes, teaching, native or scale, for the hd
     model; 9, 10, 11, 12, lenet or encoding, for Jain et al.; or 1, 3, 5, tsne or students, for Ma et al.
     """
-    from bitintent import display
+    from bitintent.cli import display
 
     made = bitintent.benchmarks.reproduce(
         table, progress=True, **{name: value for name, value in options.items() if value is not None}

@@ -11,18 +11,18 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import bitintent
-from bitintent.benchmarks.fasttext_peer import normalize
 from bitintent.benchmarks.fresh import in_fresh_process
-from bitintent.devices.device import Settings
-from bitintent.devices.local import Local
+from bitintent.benchmarks.peers.fasttext_peer import normalize
+from bitintent.core.errors import BitintentError
+from bitintent.core.extras import install_line, require
+from bitintent.core.progress import bar
+from bitintent.data.examples import Data, Example, read_columns, read_examples
 from bitintent.devices.measurement import Measurement
 from bitintent.devices.measuring import measure
 from bitintent.devices.runtimes import BITINTENT, Runtime, run_worker
-from bitintent.errors import BitintentError
-from bitintent.examples import Data, Example, read_columns, read_examples
+from bitintent.devices.transports.device import Settings
+from bitintent.devices.transports.local import Local
 from bitintent.export import export_model
-from bitintent.extras import install_line, require
-from bitintent.progress import bar
 
 TRANSFORMER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -37,7 +37,10 @@ class Entrant(NamedTuple):
 
 def _peer(module: str, make: str, opener: str, imported: str, extra: str = "peers", **more: Any) -> Entrant:
     return Entrant(
-        f"{module}:{make}", Runtime(f"bitintent.benchmarks.{module}:{opener}", imported), (imported, extra), **more
+        f"peers.{module}:{make}",
+        Runtime(f"bitintent.benchmarks.peers.{module}:{opener}", imported),
+        (imported, extra),
+        **more,
     )
 
 
@@ -109,7 +112,7 @@ def _make(name: str, transformer: str, examples: Sequence[Example], path: Path) 
     began, (module, _, function) = time.perf_counter(), ENTRANTS[name].make.partition(":")
     if function:
         make = getattr(import_module(f"bitintent.benchmarks.{module}"), function)
-        make(*[transformer] * (module == "transformer_peer"), examples, path)
+        make(*[transformer] * (module == "peers.transformer_peer"), examples, path)
     return time.perf_counter() - began
 
 

@@ -9,10 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from bitintent.errors import BitintentError
-from bitintent.examples import Example, read_examples
-from bitintent.extras import require
-from bitintent.files import StrPath, write_file
+from bitintent.core.errors import BitintentError
+from bitintent.core.extras import require
+from bitintent.core.files import StrPath, write_file
+from bitintent.data.examples import Example, read_examples
 
 Pairs = Iterable[tuple[str, str]]
 

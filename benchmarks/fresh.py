@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import bitintent
-from bitintent.devices.worker import peak_memory
-from bitintent.examples import Example
-from bitintent.extras import require
+from bitintent.core.extras import require
+from bitintent.data.examples import Example
+from bitintent.devices.programs.worker import peak_memory
 
 T = TypeVar("T")
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from bitintent import __version__
-from bitintent.errors import BitintentError
-from bitintent.extras import require
-from bitintent.files import StrPath, write_file
-from bitintent.progress import bar
+from bitintent.core.errors import BitintentError
+from bitintent.core.extras import require
+from bitintent.core.files import StrPath, write_file
+from bitintent.core.progress import bar
 
 K = TypeVar("K", bound=Hashable)
 

@@ -4,9 +4,9 @@ import io
 from pathlib import Path
 from typing import Any
 
-from bitintent.errors import BitintentError
-from bitintent.extras import require
-from bitintent.files import StrPath, check_output, write_file
+from bitintent.core.errors import BitintentError
+from bitintent.core.extras import require
+from bitintent.core.files import StrPath, check_output, write_file
 
 
 def new_figure(path: StrPath, width: float, height: float) -> Any:

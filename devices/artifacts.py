@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from bitintent.core.errors import BitintentError, Foreign
+from bitintent.core.files import StrPath, read_file
+from bitintent.core.modelfile import MAX_MODEL_BYTES
+from bitintent.core.predictor import Predictor
 from bitintent.devices import runtimes
-from bitintent.devices.device import Device, architecture_of
-from bitintent.errors import BitintentError, Foreign
-from bitintent.files import StrPath, read_file
-from bitintent.loading import MAX_MODEL_BYTES, is_keras, open_model
-from bitintent.model import Model
-from bitintent.predictor import Predictor
+from bitintent.devices.transports.device import Device, architecture_of
+from bitintent.loading.kinds import KINDS
+from bitintent.loading.opening import is_keras, open_model
+from bitintent.models.model import Model
 
 _TOOL_AVERAGE = re.compile(rb"Inference \(avg\): ([\d.e+]+)")
 
@@ -51,9 +53,9 @@ class Artifact:
             runtime = runtimes.TFLITE if self.is_tflite else runtimes.ONNX
             device.put("artifact", self.data)
             return runtimes.run_worker(runtime, "artifact", texts, device)
-        if self.model.kind in ("text-lenet", "encoder"):
+        if not KINDS[self.model.kind].runs_on_kernel:
             raise BitintentError(f"a {self.model.kind} model goes to a device as its export: give that file")
-        from bitintent.devices.timer import KernelModel, run_timer
+        from bitintent.devices.programs.timer import KernelModel, run_timer
 
         assert isinstance(self.model, KernelModel)
         return run_timer(self.model, texts, device)

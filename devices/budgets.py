@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from bitintent.core.errors import BitintentError
+from bitintent.core.sizes import parse_size
 from bitintent.devices.measurement import Measurement
-from bitintent.errors import BitintentError
-from bitintent.sizes import parse_size
 
 _MICROSECONDS = {"": 1, "ns": 1e-3, "us": 1, "µs": 1, "ms": 1e3, "s": 1e6}
 

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import bitintent.devices
-from bitintent.flags import json_option, reads_data
+from bitintent.cli.flags import json_option, reads_data
 
 _REPORTING = (
     click.option(
@@ -26,7 +26,7 @@ def reports(command: Callable[..., Any]) -> Callable[..., None]:
 
     @wraps(command)
     def wrapper(output: tuple[str, ...], merge: tuple[str, ...], as_json: bool, **given: Any) -> None:
-        from bitintent import display
+        from bitintent.cli import display
         from bitintent.devices import report
 
         budgets = bitintent.devices.Budgets(*(given.pop(name) for name in ("min_f1", "max_latency", "max_memory")))

@@ -8,12 +8,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from bitintent.core.errors import BitintentError
+from bitintent.core.files import StrPath
+from bitintent.core.modelfile import expect, reporting_damage
 from bitintent.data.source import read_text
-from bitintent.errors import BitintentError
-from bitintent.evaluation import Scores
-from bitintent.files import StrPath
-from bitintent.loading import reporting_damage
-from bitintent.modelfile import expect
+from bitintent.evaluation.metrics import Scores
 
 RECORD_VERSION = 1
 _NOISY = 0.15

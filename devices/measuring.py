@@ -6,15 +6,15 @@ from functools import partial
 from threading import Event
 from typing import Any
 
+from bitintent.core.errors import BitintentError
+from bitintent.core.files import StrPath
+from bitintent.data.examples import Data, read_columns
 from bitintent.devices.artifacts import Artifact
-from bitintent.devices.device import Device
-from bitintent.devices.finding import find_device
-from bitintent.devices.local import Local
 from bitintent.devices.measurement import Measurement
-from bitintent.errors import BitintentError
-from bitintent.evaluation import top_intents
-from bitintent.examples import Data, read_columns
-from bitintent.files import StrPath
+from bitintent.devices.transports.device import Device
+from bitintent.devices.transports.finding import find_device
+from bitintent.devices.transports.local import Local
+from bitintent.evaluation.metrics import top_intents
 
 
 def bench(

@@ -8,13 +8,13 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from bitintent import display
+from bitintent.cli import display
+from bitintent.core.errors import BitintentError
+from bitintent.core.extras import require
+from bitintent.core.files import StrPath, check_output, write_file
+from bitintent.core.sizes import show_size
 from bitintent.devices.measurement import Measurement
-from bitintent.errors import BitintentError
 from bitintent.export.templates import fill
-from bitintent.extras import require
-from bitintent.files import StrPath, check_output, write_file
-from bitintent.sizes import show_size
 
 Measurements = Sequence[Measurement]
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from bitintent.devices import worker
-from bitintent.devices.device import Device
-from bitintent.errors import BitintentError
+from bitintent.core.errors import BitintentError
+from bitintent.devices.programs import worker
+from bitintent.devices.transports.device import Device
 
 _ASK = (
     "import json, os, platform, sys; "
@@ -35,8 +35,8 @@ class Runtime(NamedTuple):
 
 
 BITINTENT = Runtime(":open_bitintent", "bitintent")
-LCE = Runtime("bitintent.devices.openers:open_lce_file", "numpy", label="Larq Compute Engine")
-KERAS = Runtime("bitintent.devices.openers:open_keras_file", "numpy", label="Keras")
+LCE = Runtime("bitintent.devices.programs.openers:open_lce_file", "numpy", label="Larq Compute Engine")
+KERAS = Runtime("bitintent.devices.programs.openers:open_keras_file", "numpy", label="Keras")
 TFLITE = Runtime(":open_tflite", worker.LITERT, ("ai-edge-litert",))
 ONNX = Runtime(":open_onnx", "onnxruntime", ("onnxruntime", "tokenizers<1"))
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from bitintent.lazy import lazy_names
+from bitintent.core.lazy import lazy_names
 
 if TYPE_CHECKING:
     from bitintent.export.exporting import export_model

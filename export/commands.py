@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 import bitintent.export
+from bitintent.cli.flags import reads_data
+from bitintent.core.sizes import show_size
 from bitintent.export.native.targets import TARGETS
-from bitintent.flags import reads_data
-from bitintent.sizes import show_size
 
 
 @click.command()
@@ -27,7 +27,7 @@ from bitintent.sizes import show_size
 @reads_data("data")
 def export(model: str, output: str, **options: Any) -> None:
     """Write a model for a device or an app."""
-    from bitintent.display import table
+    from bitintent.cli.display import table
 
     done = bitintent.export.export_model(model, output, **options)
     if done.layers:

@@ -8,18 +8,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from bitintent.core.errors import BitintentError
+from bitintent.core.extras import require
+from bitintent.core.files import StrPath, check_output, read_file, write_file
+from bitintent.core.modelfile import MAX_MODEL_BYTES
+from bitintent.core.predictor import Predictor, Text
+from bitintent.data.examples import Sentences, read_sentences
 from bitintent.data.source import read_text
-from bitintent.errors import BitintentError
-from bitintent.examples import Sentences, read_sentences
 from bitintent.export.parity import check_parity, odd_texts
 from bitintent.export.wrappers import build_wrapper
-from bitintent.extras import require
-from bitintent.files import StrPath, check_output, read_file, write_file
-from bitintent.head import check_intents
-from bitintent.lenet.binary import BinaryNet
-from bitintent.loading import MAX_MODEL_BYTES, is_keras, open_model
-from bitintent.model import Model
-from bitintent.predictor import Predictor, Text
+from bitintent.loading.opening import is_keras, open_model
+from bitintent.models.head import check_intents
+from bitintent.models.lenet.binary import BinaryNet
+from bitintent.models.model import Model
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,7 @@ def _checked(job: _Job, content: bytes, layers: dict[str, str] | None = None) ->
 
 
 def _tflite(job: _Job) -> _Built:
-    from bitintent.export.tflite_file import build_tflite
+    from bitintent.export.tflite.file import build_tflite
 
     return _checked(job, build_tflite(job.model))
 
@@ -135,14 +136,14 @@ def _tflite(job: _Job) -> _Built:
 def _lce(job: _Job) -> _Built:
     if not isinstance(job.model, BinaryNet):
         raise BitintentError(f"--to lce is for binary-lenet and binary-mlp. For {job.model.kind}, use --to tflite")
-    from bitintent.export.lce_file import build_lce
+    from bitintent.export.keras.lce import build_lce
 
     return _checked(job, build_lce(job.model), dict.fromkeys([*job.model.encoder.names(), "classifier"], "binary"))
 
 
 def _onnx(job: _Job) -> _Built:
     require("onnx", "an ONNX export")
-    from bitintent.export.onnx_file import EncoderModel, build_onnx
+    from bitintent.export.onnx.file import EncoderModel, build_onnx
 
     assert isinstance(job.model, EncoderModel)
     return _checked(job._replace(generated=job.generated[:100]), build_onnx(job.model))
@@ -150,7 +151,7 @@ def _onnx(job: _Job) -> _Built:
 
 def _mediapipe(job: _Job) -> _Built:
     """MediaPipe takes only well-formed text, and loses long words, so the odd texts are not for it."""
-    from bitintent.export.mediapipe_file import build_mediapipe, check_tokenizer
+    from bitintent.export.tflite.mediapipe import build_mediapipe, check_tokenizer
 
     content = build_mediapipe(job.model)
     names = [re.sub(r"[\W_]+", " ", intent) for intent in job.model.intents]
@@ -160,14 +161,14 @@ def _mediapipe(job: _Job) -> _Built:
 
 
 def _native(job: _Job) -> _Built:
+    from bitintent.export.native.host_build import HostBuild
     from bitintent.export.native.library import as_kernel_model, build_library, find_target, library_paths
-    from bitintent.export.native.rehearsal import Rehearsal
 
     model = as_kernel_model(job.model)
     target = find_target(job.target)
     texts = [*job.sentences, *job.generated]
     files = build_library(model, library_paths(job.output, job.name, target), job.name, target)
-    check_parity(model, Rehearsal(model, target), texts)
+    check_parity(model, HostBuild(model, target), texts)
     return _Built(files, len(texts))
 
 
@@ -182,8 +183,8 @@ def _from_keras(content: bytes, name: str, output: Path, to: str, labels: Sequen
         check_intents(intents)
     except ValueError as error:
         raise BitintentError(f"the list of labels is unfit: {error}") from error
-    from bitintent.export.keras_file import CHECKS, build_from_keras
-    from bitintent.export.keras_reading import open_keras
+    from bitintent.export.keras.file import CHECKS, build_from_keras
+    from bitintent.export.keras.reading import open_keras
 
     content, layers = build_from_keras(open_keras(content, name), intents, to)
     return _Built({output: content}, CHECKS, layers)

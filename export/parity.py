@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bitintent.errors import BitintentError
-from bitintent.predictor import Predictor, Text
+from bitintent.core.errors import BitintentError
+from bitintent.core.predictor import Predictor, Text
 
 _TOLERANCE = 1e-4
 _PIECES = (

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import settings
 
 import bitintent
-from bitintent.examples import read_examples
+from bitintent.data.examples import read_examples
 from bitintent.export import export_model
-from bitintent.learning.task import read_task
-from bitintent.options import TEACHER, Options
+from bitintent.training.options import TEACHER, Options
+from bitintent.training.task import read_task
 from tests.support import HOME_TRAIN, MIXED, need_module, need_pretrained
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
@@ -56,7 +56,7 @@ def mixed_tflite(mixed, folder):
 @pytest.fixture(scope="session")
 def quick_trainer(train):
     """Makes a `Trainer` of the example for a LeNet or the MLP, with few steps."""
-    from bitintent.lenet.trainer import Trainer
+    from bitintent.training.lenet.trainer import Trainer
 
     def make(steps=80, **options):
         chosen = Options(**{"dim": 512} | options)

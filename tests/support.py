@@ -15,14 +15,16 @@ from threading import Thread
 import pytest
 
 from bitintent import BitintentError
-from bitintent.examples import read_examples
-from bitintent.hub import fetch
-from bitintent.predictor import to_utf8
+from bitintent.core.hub import fetch
+from bitintent.core.predictor import to_utf8
+from bitintent.data.examples import read_examples
+from bitintent.loading.kinds import KINDS
 
 ROOT = Path(__file__).parents[1]
 HOME_TRAIN = ROOT / "examples/smart_home/train.csv"
 HOME_TEST = ROOT / "examples/smart_home/test.csv"
 TINY = "google/bert_uncased_L-2_H-128_A-2"
+NETWORKS = [name for name, kind in KINDS.items() if kind.family == "lenet"]
 
 # Several scripts, and labels that programs like to mistake for something else.
 MIXED = [

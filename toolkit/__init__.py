@@ -2,19 +2,19 @@
 
 from typing import TYPE_CHECKING
 
-from bitintent.errors import BitintentError
-from bitintent.lazy import lazy_names
+from bitintent.core.errors import BitintentError
+from bitintent.core.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from bitintent.checking import check
+    from bitintent.core.predictor import Prediction, Predictor
     from bitintent.data import DataFile
-    from bitintent.encoders.distillation import distill
-    from bitintent.evaluation import evaluate
-    from bitintent.hd.distilling import build_base
-    from bitintent.loading import load
-    from bitintent.ngrams.vectorizer import HDVectorizer as HDVectorizer  # not in __all__: it needs scikit-learn
-    from bitintent.predictor import Prediction, Predictor
-    from bitintent.training import teach, train
+    from bitintent.evaluation.checking import check
+    from bitintent.evaluation.metrics import evaluate
+    from bitintent.loading.opening import load
+    from bitintent.text.ngrams.vectorizer import HDVectorizer as HDVectorizer  # not in __all__: it needs scikit-learn
+    from bitintent.training.base.building import build_base
+    from bitintent.training.encoder.distillation import distill
+    from bitintent.training.entry import teach, train
 
 __version__ = "0.1.0"
 __all__ = [
@@ -34,15 +34,15 @@ __getattr__ = lazy_names(
     __name__,
     {
         "DataFile": "data",
-        "HDVectorizer": "ngrams.vectorizer",
-        "Prediction": "predictor",
-        "Predictor": "predictor",
-        "build_base": "hd.distilling",
-        "check": "checking",
-        "distill": "encoders.distillation",
-        "evaluate": "evaluation",
-        "load": "loading",
-        "teach": "training",
-        "train": "training",
+        "HDVectorizer": "text.ngrams.vectorizer",
+        "Prediction": "core.predictor",
+        "Predictor": "core.predictor",
+        "build_base": "training.base.building",
+        "check": "evaluation.checking",
+        "distill": "training.encoder.distillation",
+        "evaluate": "evaluation.metrics",
+        "load": "loading.opening",
+        "teach": "training.entry",
+        "train": "training.entry",
     },
 )

@@ -1,3 +1,3 @@
-from bitintent.cli import main
+from bitintent.cli.root import main
 
 main(prog_name="bitintent")

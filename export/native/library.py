@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from bitintent.errors import BitintentError
+from bitintent.core.errors import BitintentError
+from bitintent.core.extras import require
 from bitintent.export.native.linking import link
 from bitintent.export.native.objects import build_objects
 from bitintent.export.native.targets import TARGETS, Target
 from bitintent.export.templates import fill
-from bitintent.extras import require
-from bitintent.machine.model import KernelModel
-from bitintent.model import Model
+from bitintent.models.kernel_model import KernelModel
+from bitintent.models.model import Model
 
 _SUFFIXES = (".so", ".a", ".wasm", ".dylib", ".dll", ".h", ".o", ".bit", ".tflite")
 

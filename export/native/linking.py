@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bitintent.errors import BitintentError
+from bitintent.core.errors import BitintentError
 from bitintent.export.native.targets import Target
 
 _WASM_STACK = 1 << 20

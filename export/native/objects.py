@@ -7,9 +7,9 @@ import llvmlite.binding as llvm
 from bitintent.export.native.linking import compile_c
 from bitintent.export.native.targets import Target
 from bitintent.export.templates import fill
-from bitintent.machine.loader import compiled_code
-from bitintent.machine.model import KernelModel
-from bitintent.machine.optimizing import optimize, retarget
+from bitintent.jit.loader import compiled_code
+from bitintent.jit.optimizing import optimize, retarget
+from bitintent.models.kernel_model import KernelModel
 
 
 def build_objects(model: KernelModel, name: str, target: Target) -> list[bytes]:

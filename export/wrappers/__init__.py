@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from bitintent.errors import BitintentError
+from bitintent.core.errors import BitintentError
 from bitintent.export.templates import fill
-from bitintent.model import Model
+from bitintent.models.model import Model
 
 # What each wraps, by suffix, and how a user gets that.
 _WRAPPED = {

@@ -4,7 +4,8 @@ import shutil
 import numpy as np
 import pytest
 
-from bitintent.benchmarks import episodes, reproduce
+from bitintent.benchmarks import reproduce
+from bitintent.benchmarks.papers import episodes
 from tests.support import TINY, need_module, need_pretrained, public_data, python
 
 CLASSES = {name: [f"{name} {number}" for number in range(8)] for name in "abcdefg"}

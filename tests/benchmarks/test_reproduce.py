@@ -8,8 +8,8 @@ import pytest
 from bitintent import BitintentError
 from bitintent.benchmarks import reproduce
 from bitintent.benchmarks.grid import Grid
-from bitintent.benchmarks.jobs import JOBS
-from bitintent.cli import main
+from bitintent.benchmarks.tables.jobs import JOBS
+from bitintent.cli.root import main
 from tests.support import cli, need_module, public_data
 
 

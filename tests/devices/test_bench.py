@@ -2,7 +2,7 @@ import json
 
 import bitintent
 from bitintent.devices import bench, read_measurements
-from bitintent.litert.card import read_export
+from bitintent.loading.card import read_export
 from tests.support import HOME_TEST, cli, refusal
 
 

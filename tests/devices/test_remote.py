@@ -10,7 +10,7 @@ import pytest
 import bitintent
 from bitintent import BitintentError
 from bitintent.devices import bench
-from bitintent.devices.finding import find_device
+from bitintent.devices.transports.finding import find_device
 from bitintent.export import export_model
 from tests.support import HOME_TEST, cli, need_module, run, tool
 

@@ -5,8 +5,8 @@ import pytest
 
 from bitintent import BitintentError
 from bitintent.devices import Budgets, Measurement, read_measurements, write_report
-from bitintent.devices.finding import find_device
 from bitintent.devices.measurement import Latency
+from bitintent.devices.transports.finding import find_device
 from tests.support import in_browser, need_module
 
 NASTY = "=<script>alert(1)</script> $x$"

@@ -1,6 +1,6 @@
 import pytest
 
-from bitintent.examples import read_examples
+from bitintent.data.examples import read_examples
 from bitintent.export import export_model
 from bitintent.export.parity import odd_texts
 from tests.support import MIXED, need_module, public_data, texts_of

@@ -8,7 +8,7 @@ import pytest
 import bitintent
 from bitintent import BitintentError
 from bitintent.export import export_model
-from bitintent.export.flatbuffer import packed_layers
+from bitintent.export.tflite.flatbuffer import packed_layers
 from tests.support import cli, need_module
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
@@ -19,7 +19,7 @@ BINARY = {"input_quantizer": "ste_sign", "kernel_quantizer": "ste_sign", "kernel
 @pytest.fixture(scope="module")
 def keras():
     need_module("larq_compute_engine")
-    from bitintent.tensorflow_setup import tf
+    from bitintent.training.tensorflow_setup import tf
 
     tf.keras.utils.set_random_seed(0)
     return tf.keras

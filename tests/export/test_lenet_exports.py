@@ -3,12 +3,12 @@ import pytest
 import bitintent
 from bitintent import BitintentError
 from bitintent.export import export_model
-from bitintent.export.flatbuffer import packed_layers
 from bitintent.export.parity import odd_texts
-from bitintent.litert.card import read_export
-from bitintent.options import NETWORKS, TOKENIZERS
+from bitintent.export.tflite.flatbuffer import packed_layers
+from bitintent.loading.card import read_export
+from bitintent.training.options import TOKENIZERS
 from tests.export.test_tflite import stock_answers
-from tests.support import HOME_TEST, need_module, need_tokenizer, python, texts_of
+from tests.support import HOME_TEST, NETWORKS, need_module, need_tokenizer, python, texts_of
 
 
 @pytest.mark.parametrize("model", NETWORKS)
@@ -37,7 +37,7 @@ def test_lce_packs_every_layer_and_names_the_cure_where_it_is_missing(net, tmp_p
     export = export_model(net("binary-lenet"), tmp_path / "model.tflite", to="lce", data=HOME_TEST)
     assert packed_layers(export.path.read_bytes()) == len(export.layers) == 5
     assert 25 * len(read_export(export.path.read_bytes(), "lce").flatbuffer) < len(net("text-lenet").to_bytes())
-    code = "import sys; sys.modules['larq_compute_engine'] = None; from bitintent.cli import main; main()"
+    code = "import sys; sys.modules['larq_compute_engine'] = None; from bitintent.cli.root import main; main()"
     assert "--to tflite" in python(code, "predict", export.path, "fan on", check=False).stderr
 
 

@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 
 import bitintent
 from bitintent import BitintentError
-from bitintent.export import export_model, tflite_file
+from bitintent.core.modelfile import Tensor
+from bitintent.export import export_model
 from bitintent.export.parity import odd_texts
-from bitintent.hd.model import HdModel
-from bitintent.litert.card import read_export
-from bitintent.modelfile import Tensor
+from bitintent.export.tflite import file as tflite_file
+from bitintent.loading.card import read_export
+from bitintent.models.hd.model import HdModel
 from tests.support import HOME_TEST, MIXED, cli, hex_lines, need_module, run
 
 RUNNER = Path(__file__).with_name("run_tflite.py")

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bitintent
-from bitintent.streaming import read_lines
+from bitintent.cli.streaming import read_lines
 from tests.support import HOME_TEST, HOME_TRAIN, cli, refusal
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from bitintent.encoders.corpus import draw, known_words, make_up
+from bitintent.training.corpus import draw, known_words, make_up
 
 # Two topics of a hundred words each.
 WORDS = [f"{topic}{first}{second}" for topic in "xy" for first in "abcdefghij" for second in "abcdefghij"]

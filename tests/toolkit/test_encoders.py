@@ -6,10 +6,10 @@ import pytest
 
 import bitintent
 from bitintent import BitintentError, Prediction
-from bitintent.encoders.finding import find_encoder
-from bitintent.encoders.runtime import open_session
-from bitintent.examples import read_examples
+from bitintent.data.examples import read_examples
 from bitintent.export import export_model
+from bitintent.models.encoder.runtime import open_session
+from bitintent.training.encoder.finding import find_encoder
 from tests.support import (
     HOME_TEST,
     HOME_TRAIN,
@@ -89,7 +89,7 @@ def test_a_student_is_distilled_and_classifies(corpus, tmp_path, student):
 
 @pytest.mark.slow
 def test_distilling_resumes_to_the_same_student(corpus, tmp_path, monkeypatch):
-    from bitintent.encoders import imitating
+    from bitintent.training.encoder import imitating
 
     def stop_at_the_third(path, data, written=[]):  # noqa: B006
         path.write_bytes(data)
@@ -116,9 +116,9 @@ def test_distilling_resumes_to_the_same_student(corpus, tmp_path, monkeypatch):
 def test_bpe_and_unigram_vocabularies_are_pruned_too(corpus, name):
     from tokenizers import Tokenizer
 
-    from bitintent.encoders.pretrained import Pretrained
-    from bitintent.encoders.students import _prune
-    from bitintent.hub import fetch
+    from bitintent.core.hub import fetch
+    from bitintent.training.encoder.pretrained import Pretrained
+    from bitintent.training.encoder.students import _prune
 
     need_pretrained(name, "tokenizer.json")
     whole = Pretrained(None, Tokenizer.from_file(str(fetch(name, "tokenizer.json", cure=""))))
@@ -129,8 +129,8 @@ def test_bpe_and_unigram_vocabularies_are_pruned_too(corpus, name):
 
 @pytest.mark.slow
 def test_a_model_without_an_onnx_file_is_converted(corpus):
-    from bitintent.encoders.pretrained import Pretrained
-    from bitintent.scoring import unit
+    from bitintent.models.scoring import unit
+    from bitintent.training.encoder.pretrained import Pretrained
 
     texts = texts_of(HOME_TEST)
     assert (
@@ -141,7 +141,7 @@ def test_a_model_without_an_onnx_file_is_converted(corpus):
 
 @pytest.mark.slow
 def test_a_fine_tuned_classifier_teaches_from_unlabelled_traffic(corpus, train, tmp_path):
-    from bitintent.benchmarks.transformer_peer import fine_tune
+    from bitintent.benchmarks.peers.transformer_peer import fine_tune
 
     examples = read_examples(HOME_TRAIN)
     fine_tune(TINY, examples, tmp_path / "own")

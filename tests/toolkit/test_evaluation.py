@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import bitintent
-from bitintent.evaluation import Confusion, Scores, wilson_interval
+from bitintent.evaluation.metrics import Confusion, Scores, wilson_interval
 
 
 @given(st.lists(st.tuples(st.sampled_from("abcd"), st.sampled_from("abce")), min_size=1))

@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bitintent
-from bitintent.fold.building import build_fold_table
-from bitintent.hd import slots, spec
-from bitintent.hd.features import Bags, hash_features
+from bitintent.models.hd import buckets, spec
+from bitintent.text.fold.building import build_fold_table
+from bitintent.training.features import Bags, hash_features
 from tests.support import HOME_TEST, MIXED, python, texts_of
 
 FOLD_TABLE = build_fold_table([text for text, _ in MIXED] + ["ガス 𠮷"], 256)
@@ -65,8 +65,8 @@ def test_bags_sum_their_rows(bags, dim):
 
 def test_scores_are_cosines_of_the_bundled_rows(home):
     encoder, text = home.encoder, "please switch on the fan in the kitchen, Zbigniew"
-    rows, weights = slots.find(encoder.slots.array(), hash_features([text], encoder.fold).values)
-    sums = weights @ slots.unpack_rows(encoder.rows.array()[rows]).astype(int)
+    rows, weights = buckets.find(encoder.slots.array(), hash_features([text], encoder.fold).values)
+    sums = weights @ buckets.unpack_rows(encoder.rows.array()[rows]).astype(int)
     scale = spec.PEAK // abs(sums).max()
     vector, unknown = sums * scale >> 16, np.sum(weights == 0) * encoder.unknown * scale / 2**16
     cosines = home.head.prototypes.array() @ vector / np.hypot(np.linalg.norm(vector), unknown) / home.head.norm

@@ -3,12 +3,11 @@ import pytest
 
 import bitintent
 from bitintent import BitintentError, Prediction
-from bitintent.learning.task import balance
-from bitintent.lenet.recipes import choose_recipe
-from bitintent.ngrams.encoder import Form
-from bitintent.options import NETWORKS
-from bitintent.scoring import cosines
-from tests.support import HOME_TEST, HOME_TRAIN, MIXED, cli, python, texts_of
+from bitintent.models.scoring import cosines
+from bitintent.text.ngrams.encoder import Form
+from bitintent.training.lenet.recipes import choose_recipe
+from bitintent.training.task import balance
+from tests.support import HOME_TEST, HOME_TRAIN, MIXED, NETWORKS, cli, python, texts_of
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 import bitintent
 from bitintent import BitintentError
-from bitintent.examples import read_examples
-from bitintent.loading import open_model
-from bitintent.modelfile import Tensor, pack, unpack
+from bitintent.core.modelfile import Tensor, pack, unpack
+from bitintent.data.examples import read_examples
+from bitintent.loading.opening import open_model
 from tests.support import HOME_TRAIN, refusal
 from tests.toolkit.test_products import MARKDOWN, RASA, SNIPS
 from tests.toolkit.test_tables import VARIANTS, zipped

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bitintent
-from bitintent import BitintentError, modelfile
+from bitintent import BitintentError
+from bitintent.core import modelfile
 from tests.support import HOME_TEST, texts_of
 
 

@@ -9,10 +9,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from bitintent import BitintentError, HDVectorizer
-from bitintent.benchmarks.encoding_table import NumpyEncoder
-from bitintent.examples import read_examples
-from bitintent.ngrams.tokenizers import Tokenizer
-from bitintent.options import TOKENIZERS
+from bitintent.benchmarks.tables.encoding import NumpyEncoder
+from bitintent.data.examples import read_examples
+from bitintent.text.ngrams.tokenizers import Tokenizer
+from bitintent.training.options import TOKENIZERS
 from tests.support import HOME_TEST, HOME_TRAIN, need_tokenizer, texts_of
 
 

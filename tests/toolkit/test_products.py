@@ -7,7 +7,7 @@ import pytest
 
 import bitintent
 from bitintent import BitintentError, DataFile
-from bitintent.examples import read_examples
+from bitintent.data.examples import read_examples
 from tests.support import cli, public_data
 from tests.toolkit.test_tables import zipped
 

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 import bitintent
+from bitintent.evaluation.rejection import Rejection, auroc, calibration_error
 from bitintent.export import export_model
-from bitintent.rejection import Rejection, auroc, calibration_error
-from bitintent.scoring import confidences
+from bitintent.models.scoring import confidences
 from tests.support import HOME_TEST, HOME_TRAIN, cli, texts_of
 
 VALUES = st.lists(st.integers(0, 5), min_size=1).map(np.array)

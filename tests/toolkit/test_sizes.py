@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bitintent.sizes import parse_size, show_size
+from bitintent.core.sizes import parse_size, show_size
 
 
 @given(st.integers(0, 10**11))

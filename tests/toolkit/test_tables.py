@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bitintent import BitintentError, DataFile
-from bitintent.examples import read_examples, read_sentences
+from bitintent.data.examples import read_examples, read_sentences
 
 ROWS = [
     ("mach das Küchenlicht an, bitte", "None"),

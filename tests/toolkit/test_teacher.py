@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import bitintent
-from bitintent.hd.space import blend
-from bitintent.hd.table import Table
-from bitintent.hub import fetch
-from bitintent.learning import teacher
-from bitintent.learning.task import read_task, spell_out
-from bitintent.options import TEACHER, Options
+from bitintent.core.hub import fetch
+from bitintent.training.base.table import Table
+from bitintent.training.hd import teacher
+from bitintent.training.options import TEACHER, Options
+from bitintent.training.projection import blend
+from bitintent.training.task import read_task, spell_out
 from tests.support import HOME_TEST, HOME_TRAIN, cli, need_pretrained, public_data, refusal
 
 

@@ -5,8 +5,8 @@ import pytest
 
 import bitintent
 from bitintent import BitintentError
-from bitintent.examples import read_examples
-from bitintent.hd.budget import parse_size
+from bitintent.data.examples import read_examples
+from bitintent.training.hd.budget import parse_size
 from tests.support import HOME_TEST, HOME_TRAIN, MIXED, cli, python, refusal
 
 LESSON = [
@@ -18,7 +18,7 @@ LESSON = [
 def test_a_first_model_needs_no_tensorflow_and_no_teacher(tmp_path):
     code = (
         "import sys; sys.modules.update(dict.fromkeys(['tensorflow', 'onnxruntime', 'huggingface_hub', 'sklearn']))\n"
-        "from bitintent.cli import main; main()"
+        "from bitintent.cli.root import main; main()"
     )
     assert "held-back" in python(code, "teach", HOME_TRAIN, "-o", tmp_path / "home.bit").stdout
     model = bitintent.load(tmp_path / "home.bit")

@@ -2,7 +2,7 @@ import pytest
 
 import bitintent
 from bitintent import BitintentError
-from bitintent.examples import read_examples
+from bitintent.data.examples import read_examples
 from tests.support import HOME_TEST, HOME_TRAIN, MIXED
 
 

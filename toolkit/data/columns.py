@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from bitintent.core.errors import BitintentError
 from bitintent.data.source import Reading
-from bitintent.errors import BitintentError
 
 HEADER_LINES = 30  # a spreadsheet may have a title above its header
 # The second names count only where none of the first is there.

@@ -5,10 +5,10 @@ import io
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
+from bitintent.core.errors import BitintentError
 from bitintent.data.columns import HEADER_LINES, Columns, Record, find_columns, find_header, no_header
 from bitintent.data.layouts import table_rows
 from bitintent.data.source import MAX_BYTES, Row, Source
-from bitintent.errors import BitintentError
 
 _SEPARATORS = "\t,;|"
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+from bitintent.core.errors import BitintentError
 from bitintent.data.json_data import joined, parse_json
 from bitintent.data.source import Row, Source
-from bitintent.errors import BitintentError
 
 _PHRASES = re.compile(r"(.+)_usersays_([\w-]+)")
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
+from bitintent.core.errors import BitintentError
 from bitintent.data.delimited import read_delimited
 from bitintent.data.dialogflow import read_agent
 from bitintent.data.json_data import parse_json, read_json, read_product
 from bitintent.data.markup import FASTTEXT_PREFIX, RASA_SECTION, read_fasttext, read_markdown
 from bitintent.data.source import Reading, Row, Source, list_archive, list_folder, open_file
-from bitintent.errors import BitintentError
 
 Files = dict[PurePosixPath, Source]
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
+from bitintent.core.errors import BitintentError
 from bitintent.data.columns import Columns, find_columns, no_header
 from bitintent.data.layouts import sentence_rows
 from bitintent.data.source import Row, Source
-from bitintent.errors import BitintentError
 
 MAX_JSON_BYTES = 100 * 10**6
 

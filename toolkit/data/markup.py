@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from bitintent.core.errors import BitintentError
 from bitintent.data.source import Row, Source
-from bitintent.errors import BitintentError
 
 RASA_SECTION = re.compile(r"^ {0,8}## *intent *:(.*)", re.MULTILINE)
 FASTTEXT_PREFIX = "__label__"

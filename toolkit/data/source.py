@@ -13,9 +13,9 @@ from typing import NamedTuple, TypeVar
 
 import chardet
 
+from bitintent.core.errors import BitintentError
+from bitintent.core.files import StrPath, read_file
 from bitintent.data import DataFile
-from bitintent.errors import BitintentError
-from bitintent.files import StrPath, read_file
 
 T = TypeVar("T")
 

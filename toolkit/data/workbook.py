@@ -12,10 +12,10 @@ from typing import Any
 import openpyxl
 from openpyxl.utils.escape import unescape
 
+from bitintent.core.errors import BitintentError
 from bitintent.data.columns import HEADER_LINES, Record, find_header, no_header
 from bitintent.data.layouts import table_rows
 from bitintent.data.source import MAX_ROWS, Row, Source
-from bitintent.errors import BitintentError
 
 
 def read_workbook(source: Source) -> list[Row]:

@@ -6,9 +6,9 @@ from itertools import cycle
 
 import yaml
 
+from bitintent.core.errors import BitintentError
 from bitintent.data.markup import without_entities
 from bitintent.data.source import Row, Source
-from bitintent.errors import BitintentError
 
 MAX_DEPTH = 50
 MAX_ALIASES = 1000

@@ -1,1 +1,1 @@
-"""TFLite files: writing a graph, and running our exports in LiteRT or Larq Compute Engine."""
+"""Writes a TFLite graph, and runs one in LiteRT."""

@@ -4,7 +4,7 @@ from typing import Any
 
 from ai_edge_litert.interpreter import Interpreter
 
-from bitintent.quiet import muted
+from bitintent.core.quiet import muted
 
 
 def open_interpreter(flatbuffer: bytes) -> Any:

@@ -1,0 +1,1 @@
+"""The other classifiers that `compare` trains and measures."""

@@ -1,0 +1,59 @@
+"""The files that timed jobs work on, each made when a job first asks for it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import cycle, islice
+from pathlib import Path
+
+import bitintent
+from bitintent.benchmarks.datasets import as_csv
+from bitintent.benchmarks.peers import fasttext_peer
+from bitintent.data.examples import Example
+from bitintent.export import export_model
+
+# Each export's kind of model and format.
+EXPORTS = {
+    "hd.tflite": ("hd", "tflite"),
+    "hd.mediapipe": ("hd", "mediapipe"),
+    "binary-mlp.tflite": ("binary-mlp", "tflite"),
+    "binary-lenet.lce": ("binary-lenet", "lce"),
+    "encoder.onnx": ("encoder", "onnx"),
+}
+_PEERS = {"fasttext": fasttext_peer.train_fastest, "fasttext-quantized": fasttext_peer.train_quantized}
+_ON_A_KERNEL = ("hd", "binary-mlp", "binary-lenet")
+_SLOW_SHARE = 100  # what no kernel runs gets this many times less traffic
+
+
+@dataclass(frozen=True)
+class Workload:
+    folder: Path
+    train: list[Example]
+    test: list[Example]
+    traffic: int  # sentences to answer: the test set, repeated
+
+    def training_file(self) -> Path:
+        return self._file("train.csv", lambda path: path.write_bytes(as_csv(self.train)))
+
+    def model(self, kind: str) -> Path:
+        """`kind` is a model's, one of EXPORTS, or a fastText peer's."""
+        if kind in EXPORTS:
+            source, form = EXPORTS[kind]
+            return self._file(kind, lambda path: export_model(self.model(source), path, to=form))
+        if kind in _PEERS:
+            return self._file(kind, lambda path: _PEERS[kind](self.train, path))
+        return self._file(kind, lambda path: bitintent.train(self.train, model=kind).save(path))
+
+    def asked(self, kind: str) -> list[Example]:
+        count = self.traffic if kind in _ON_A_KERNEL else max(len(self.test), self.traffic // _SLOW_SHARE)
+        return list(islice(cycle(Example(" ".join(text.split()), intent) for text, intent in self.test), count))
+
+    def texts(self, kind: str) -> list[str]:
+        return [text for text, _ in self.asked(kind)]
+
+    def asked_file(self, kind: str) -> Path:
+        return self._file(f"asked-{kind}.csv", lambda path: path.write_bytes(as_csv(self.asked(kind))))
+
+    def _file(self, name: str, make: Callable[[Path], object]) -> Path:
+        if not (path := self.folder / name).exists():
+            make(path)
+        return path

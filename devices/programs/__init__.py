@@ -1,0 +1,1 @@
+"""The programs that run on a device and time a model there."""

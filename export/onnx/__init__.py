@@ -1,0 +1,1 @@
+"""`encoder` models as ONNX files."""

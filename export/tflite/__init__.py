@@ -1,0 +1,1 @@
+"""Models as graphs of TFLite builtin ops, for LiteRT and MediaPipe."""

@@ -1,0 +1,31 @@
+"""A model as one `.tflite` for stock runtimes, with its labels inside."""
+
+import numpy as np
+
+from bitintent.export.tflite.hd_graph import add_hd
+from bitintent.export.tflite.head_graph import Answer
+from bitintent.export.tflite.metadata import ANSWER, METADATA_NAME, Port, build_metadata
+from bitintent.export.tflite.ngram_graph import add_net
+from bitintent.export.tflite.text_graph import Symbols, fold_bytes
+from bitintent.litert.graph import Graph
+from bitintent.loading.card import Export
+from bitintent.models.hd.model import HdModel
+from bitintent.models.model import Model
+
+_SENTENCE = "The sentence as UTF-8, cut or padded with zeros to this length."
+_TOKENS = "The sentence's {} tokens, joined by spaces, as UTF-8, cut or padded with zeros to this length."
+
+
+def build_tflite(model: Model) -> bytes:
+    graph, fold = Graph(), model.encoder.fold
+    answer = add_model(graph, fold_bytes(graph, graph.input("text", np.uint8, [1, fold.max_bytes]), fold), model)
+    for port, value, shape in zip(ANSWER, answer, ([1, len(model.intents)], [1], [1]), strict=False):
+        graph.output(port.name, value, shape)
+    tensors = {} if isinstance(model, HdModel) else model.encoder.ngrams.tokenizer.tensors()
+    port = Port("text", _TOKENS.format(model.encoder.ngrams.tokenizer.name) if tensors else _SENTENCE)
+    flatbuffer = graph.serialize({METADATA_NAME: build_metadata([port], ANSWER)})
+    return Export.of(model, "tflite", port.description, flatbuffer, tensors).to_bytes()
+
+
+def add_model(graph: Graph, symbols: Symbols, model: Model) -> Answer:
+    return add_hd(graph, symbols, model) if isinstance(model, HdModel) else add_net(graph, symbols, model)

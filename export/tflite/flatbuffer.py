@@ -1,0 +1,29 @@
+"""Reads and edits a flatbuffer that a converter wrote."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ai_edge_litert import schema_py_generated as schema
+
+from bitintent.export.tflite.metadata import METADATA_NAME, Port, build_metadata
+from bitintent.litert.graph import serialize
+
+
+def packed_layers(flatbuffer: bytes) -> int:
+    """How many of its ops are LCE's binary convolution."""
+    model = schema.ModelT.InitFromPackedBuf(flatbuffer)
+    codes = [model.operatorCodes[op.opcodeIndex] for graph in model.subgraphs for op in graph.operators or ()]
+    return sum(code.customCode == b"LceBconv2d" for code in codes)
+
+
+def with_metadata(flatbuffer: bytes, given: Port, outputs: Sequence[Port]) -> bytes:
+    """The model with our metadata, its input and outputs named, and none of the converter's long names."""
+    model: Any = schema.ModelT.InitFromPackedBuf(flatbuffer)
+    graph = model.subgraphs[0]
+    for tensor in graph.tensors:
+        tensor.name = None
+    for index, port in zip([*graph.inputs, *graph.outputs], [given, *outputs], strict=True):
+        graph.tensors[index].name = port.name
+    buffers = [b"" if buffer.data is None else buffer.data.tobytes() for buffer in model.buffers]
+    model.metadata = [schema.MetadataT(METADATA_NAME, len(buffers))]
+    return serialize(model, [*buffers, build_metadata([given], outputs)])

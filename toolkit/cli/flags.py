@@ -1,0 +1,44 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from bitintent.data import DataFile
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+output_option = click.option("-o", "--output", required=True, metavar="PATH", help="The file to write.")
+out_of_scope_option = click.option("--out-of-scope", metavar="DATA", help="Sentences that should get no intent.")
+
+_READING = {
+    "text_column": {"metavar": "NAME", "help": "A table's column of sentences, by name or number."},
+    "label_column": {"metavar": "NAME", "help": "A table's column of intents, by name or number."},
+    "intent_columns": {"is_flag": True, "help": "Each column is an intent's sentences, under its name."},
+    "sheet": {"metavar": "NAME", "help": "The sheet of a workbook."},
+    "encoding": {"metavar": "NAME", "help": "The data's encoding.  [default: detected]"},
+    "language": {"metavar": "CODE", "help": "Read only this language of an agent that has several."},
+    "first_label": {"is_flag": True, "help": "Where a line has several labels, take the first."},
+}
+
+
+def reads_data(*parameters: str) -> Decorator:
+    """Adds the options that say how to read a data file, and applies them to each of the command's `parameters`."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(command)
+        def wrapper(**given: Any) -> Any:
+            reading = {name: given.pop(name) for name in _READING}
+            return command(
+                **given | {name: DataFile(given[name], **reading) for name in parameters if given[name] is not None}
+            )
+
+        decorated: Callable[..., Any] = wrapper
+        for name, settings in reversed(_READING.items()):
+            decorated = click.option(f"--{name.replace('_', '-')}", **settings)(decorated)  # type: ignore[arg-type]
+        return decorated
+
+    return decorate

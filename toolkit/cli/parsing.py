@@ -1,0 +1,1 @@
+"""The commands for slots and their values."""

@@ -1,0 +1,1 @@
+"""What every layer uses: results, the Predictor, the `.bit` container, errors, files and extras."""

@@ -1,0 +1,97 @@
+"""What every model offers, whichever file it came from and whichever runtime runs it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from bitintent.core.errors import BitintentError
+
+if TYPE_CHECKING:
+    import numpy as np
+
+Text = str | bytes  # bytes are UTF-8
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """`intent` is None where no intent fits. `confidence` is the chance that the top intent is right."""
+
+    intent: str | None
+    confidence: float
+
+
+class Predictor(ABC):
+    """A model that gives sentences their intents. One instance may serve many threads."""
+
+    intents: tuple[str, ...]
+    _threshold: float
+
+    @abstractmethod
+    def predict(self, text: Text, /) -> Prediction:
+        """The intent of one sentence."""
+
+    def predict_many(self, texts: Iterable[Text]) -> list[Prediction]:
+        """What `predict` gives for each sentence."""
+        return list(map(self.predict, as_batch(texts)))
+
+    @abstractmethod
+    def scores(self, texts: Iterable[Text]) -> "np.ndarray":
+        """float32 [sentence, intent], in the order of `intents`. Text with no words scores all zeros."""
+
+    @abstractmethod
+    def describe(self) -> dict[str, Any]:
+        """Facts about the model, fit for JSON."""
+
+    @property
+    def outside_tokenizer(self) -> str | None:
+        """The name of a tokenizer that runs in Python before the model does, and so is in no export."""
+        name = self.describe().get("tokenizer")
+        return None if name == "semhash" else name
+
+    @property
+    def threshold(self) -> float:
+        """A sentence with less confidence than this gets no intent."""
+        return self._threshold
+
+    @threshold.setter
+    def threshold(self, value: float) -> None:
+        self._set_threshold(check_threshold(value))
+
+    def _set_threshold(self, value: float) -> None:
+        self._threshold = value
+
+
+def check_threshold(value: float) -> float:
+    if not 0 <= value <= 1:
+        raise BitintentError(f"the threshold must be from 0 to 1, not {value}")
+    return float(value)
+
+
+def as_batch(texts: Iterable[Text]) -> tuple[Text, ...]:
+    if isinstance(texts, Text):
+        raise TypeError("expected a list of sentences, not one sentence")
+    return tuple(texts)
+
+
+def to_utf8(text: Text) -> bytes:
+    """The bytes that every runtime reads. A lone surrogate becomes a question mark, a separator."""
+    if isinstance(text, str):
+        return text.encode(errors="replace")
+    if isinstance(text, bytes):
+        return text
+    raise TypeError(f"a sentence must be str or bytes, not {type(text).__name__}")
+
+
+def is_intent_name(name: object) -> bool:
+    """Whether `name` fits on one line of a terminal and of an export's label file."""
+    return (
+        isinstance(name, str)
+        and name != ""
+        and (name.isprintable() or not any(_breaks_line(character) for character in name))
+    )
+
+
+def _breaks_line(character: str) -> bool:
+    code = ord(character)
+    return code < 0x20 or 0x7F <= code < 0xA0 or code in (0x2028, 0x2029) or 0xD800 <= code < 0xE000

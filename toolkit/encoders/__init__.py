@@ -1,1 +1,0 @@
-"""Sentence encoders: run in ONNX, classified over, and distilled with PyTorch."""

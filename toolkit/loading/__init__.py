@@ -1,0 +1,1 @@
+"""Opens any model file or export as a `Predictor`."""

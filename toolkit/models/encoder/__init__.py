@@ -1,0 +1,1 @@
+"""The `encoder` model: a head over a sentence encoder in ONNX."""

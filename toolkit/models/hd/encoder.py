@@ -1,0 +1,59 @@
+"""The tables that turn a sentence into a vector."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, Self
+
+from bitintent.core.encoder import Encoder, Layer, Parts
+from bitintent.core.modelfile import Tensor, expect
+from bitintent.jit.image import build_image
+from bitintent.models.hd.spec import MAX_BUCKETS, WAYS
+from bitintent.models.head import Head
+from bitintent.text.fold.table import FoldTable
+
+Field = IntEnum("Field", "DIM BUCKET_COUNT RECIPROCAL SHIFT UNKNOWN FOLD HEAD SLOTS ROWS", start=0)
+
+
+@dataclass(frozen=True)
+class HdEncoder(Encoder):
+    """The kernel checks no bounds, so all that it relies on is checked here."""
+
+    fold: FoldTable
+    slots: Tensor  # uint16 [bucket, WAYS]: a tag and a weight for each row, the most useful first
+    rows: Tensor  # uint8 [bucket * WAYS, dim / 8]: one bit a dimension
+    unknown: float  # what each feature without a row adds to a dimension of its own, which lowers every cosine
+
+    def __post_init__(self) -> None:
+        expect(self.slots.fits("uint16", None, WAYS) and self.slots.shape[0] <= MAX_BUCKETS, "its slots are misshapen")
+        expect(self.rows.fits("uint8", self.slots.shape[0] * WAYS, None), "it lacks a row for each slot")
+        expect(0 <= self.unknown <= 1000, "its weight for unknown words is out of range")
+
+    @property
+    def dim(self) -> int:
+        return 8 * self.rows.shape[1]
+
+    def image(self, head: Head) -> bytes:
+        tables = (self.fold.image(), head.image(), self.slots.data, self.rows.data)
+        # Division by multiplication, exact for 31 bits (Granlund and Montgomery 1994).
+        buckets = self.slots.shape[0]
+        shift = 31 + (buckets - 1).bit_length()
+        return build_image(self.dim, buckets, -(-(1 << shift) // buckets), shift, float(self.unknown), *tables)
+
+    @property
+    def max_bytes(self) -> int:
+        return self.fold.max_bytes
+
+    def layers(self) -> list[Layer]:
+        return [
+            Layer("fold table", self.fold.blocks.shape, 32, self.fold.size_bytes),
+            Layer.of("tags and weights", self.slots),
+            Layer("token rows", (self.rows.shape[0], self.dim), 1, len(self.rows.data)),
+        ]
+
+    def parts(self) -> Parts:
+        settings = {"max_bytes": self.fold.max_bytes, "unknown": self.unknown}
+        return settings, self.fold.tensors() | {"slots": self.slots, "rows": self.rows}
+
+    @classmethod
+    def restore(cls, settings: dict[str, Any], tensors: dict[str, Tensor]) -> Self:
+        return cls(FoldTable.restore(settings, tensors), tensors["slots"], tensors["rows"], settings["unknown"])

@@ -1,0 +1,126 @@
+"""The last stage of every kernel. `export/head_graph.py` computes the same scores."""
+
+from functools import reduce
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+from numba.types import float32, int8, int32
+
+from bitintent.jit.intrinsics import Pointer, address, compiled, field, number, table, view
+from bitintent.jit.vectors import (
+    FAMILY,
+    I8,
+    I16,
+    I32,
+    add_pairs,
+    load_vector,
+    multiply_pairs,
+    pin,
+    reduce_lanes,
+    shuffle,
+)
+from bitintent.models.head import BLOCK, HeadField
+
+_WIDE = 2 * BLOCK
+_STRIDE = 16 if FAMILY == "scalar" else BLOCK
+_LIFT = 128 if FAMILY == "x86" else 0  # x86 multiplies unsigned by signed bytes fastest, so the vector is lifted
+
+
+@intrinsic(prefer_literal=True)
+def _dot(_: Any, vector: Any, prototype: Any, lanes: Any) -> Any:
+    """The dot product of a constant number of bytes, in the form that the CPU multiplies fastest."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        count = lanes.literal_value
+        first, second = (load_vector(builder, pointer, I8, count) for pointer in arguments[:2])
+        if _LIFT:
+            pin(first)  # widened outside the caller's loop, it would no longer match the byte instructions
+            wide = ir.VectorType(I32, count)
+            return reduce_lanes(builder, "add", builder.mul(builder.zext(first, wide), builder.sext(second, wide)))
+        if FAMILY == "wasm":  # it widens as it loads, and has no quick product of bytes
+            eights = (
+                [load_vector(builder, builder.gep(pointer, [I32(start)]), I8, 8) for pointer in arguments[:2]]
+                for start in range(0, count, 8)
+            )
+            return reduce_lanes(
+                builder, "add", reduce(builder.add, (multiply_pairs(builder, *pair) for pair in eights))
+            )
+        # The vector stays within ±127, so two products fit in 16 bits.
+        products = builder.mul(*(builder.sext(operand, ir.VectorType(I16, count)) for operand in (first, second)))
+        halves = (shuffle(builder, products, list(range(start, start + count // 2))) for start in (0, count // 2))
+        pairs = builder.add(*halves)
+        quads = (
+            add_pairs(builder, shuffle(builder, pairs, [*range(start, start + 8)])) for start in range(0, count // 2, 8)
+        )
+        return reduce_lanes(builder, "add", reduce(builder.add, quads))
+
+    return types.int32(vector, prototype, lanes), generate
+
+
+@intrinsic
+def _root(_: Any, value: Any) -> Any:
+    """The square root of a float32 of at least 1, with no call to a C library."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        (square,) = arguments
+        if FAMILY != "scalar":
+            return builder.call(builder.module.declare_intrinsic("llvm.sqrt", [square.type]), [square])
+        # Halving the exponent comes within 6%, and each of Newton's steps doubles the digits.
+        halved = builder.add(builder.lshr(builder.bitcast(square, I32), I32(1)), I32(127 << 22))
+        root = builder.bitcast(halved, square.type)
+        for _ in range(3):
+            root = builder.fmul(builder.fadd(root, builder.fdiv(square, root)), square.type(0.5))
+        return root
+
+    return float32(float32), generate
+
+
+@compiled
+def _odds_against(x: float) -> float:
+    """e**-x, by squaring a short series, since a kernel has no C library."""
+    y = max(float32(-40), min(float32(40), x)) * float32(-1 / 64)
+    # The series less its leading 1, whose square is (1 + s)**2 - 1, keeps the digits that float32 would drop.
+    series = y + y * y * (float32(1 / 2) + y * float32(1 / 6) + y * y * (float32(1 / 24) + y * float32(1 / 120)))
+    for _ in range(6):
+        series *= series + float32(2)
+    return series + float32(1)
+
+
+@compiled
+def answer(image: Pointer, vector: Pointer, unknown: float, scores: Pointer) -> tuple[int, float]:
+    """The intent and confidence of an int8 `vector`, which is all zeros for a text with no known words.
+
+    `unknown` is one more dimension of it, in which every prototype is 0. The vector is spoiled.
+    """
+    dim, prototypes = field(image, HeadField.DIM), table(image, HeadField.PROTOTYPES, int8)
+    squares = int32(0)
+    for block in range(0, dim, BLOCK):
+        for lane in range(block, block + BLOCK):
+            squares = int32(squares + vector[lane] * vector[lane])
+            vector[lane] += _LIFT
+    length = _root(float32(max(squares, int32(1))) + unknown * unknown)
+    to_cosine = float32(1) / (length * number(image, HeadField.NORM))
+
+    intent, best, second = int32(0), int32(-(1 << 30)), int32(-(1 << 30))
+    for index in range(field(image, HeadField.INTENT_COUNT)):
+        prototype = view(prototypes, index * dim, int8)
+        score = int32(-_LIFT * table(image, HeadField.SUMS, int32)[index])
+        if _LIFT and dim == _WIDE:  # adds up its lanes once, not once a block
+            score = int32(score + _dot(vector, prototype, _WIDE))
+        else:
+            for start in range(0, dim, _STRIDE):
+                score = int32(score + _dot(view(vector, start, int8), view(prototype, start, int8), _STRIDE))
+        if address(scores) != 0:
+            scores[index] = float32(score) * to_cosine
+        intent = int32(index) if score > best else intent
+        best, second = max(best, score), max(second, min(best, score))
+
+    if squares == 0:
+        return -1, float32(0)
+    top, lead = float32(int32(best)) * to_cosine, float32(int32(best - second)) * to_cosine
+    outside = _odds_against(number(image, HeadField.STEEPNESS) * (top - number(image, HeadField.EDGE)))
+    wrong = _odds_against(number(image, HeadField.MARGIN) * lead + number(image, HeadField.BIAS))
+    confidence = float32(1) / ((float32(1) + outside) * (float32(1) + wrong))
+    return (intent if confidence >= number(image, HeadField.THRESHOLD) else -1), confidence

@@ -1,0 +1,43 @@
+"""A model that a compiled kernel runs."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, ClassVar
+
+from bitintent.core.predictor import Prediction, Text, as_batch
+from bitintent.jit.runner import Runner
+from bitintent.models.model import E, Model
+
+if TYPE_CHECKING:
+    import numpy as np
+
+
+class KernelModel(Model[E]):
+    kernel: ClassVar[str]  # the module, which has a `classify` and its `entry_points`
+
+    @abstractmethod
+    def image(self) -> bytes:
+        """The whole model, as the kernel reads it."""
+
+    def _set_threshold(self, value: float) -> None:
+        super()._set_threshold(value)
+        self._runner = Runner(self.kernel, self.image(), self.intents)
+        self._spell = self._speller()
+        if not self._spell:
+            vars(self)["predict"] = self._runner.predict  # spares each call the method's Python frame
+
+    def _speller(self) -> Callable[[Text], Text] | None:
+        """What must prepare a text for the kernel, if anything."""
+        return None
+
+    def predict(self, text: Text, /) -> Prediction:
+        return self._runner.predict(self._spell(text) if self._spell else text)
+
+    def predict_many(self, texts: Iterable[Text]) -> list[Prediction]:
+        return self._runner.predict_many(self._spelled(texts))
+
+    def scores(self, texts: Iterable[Text]) -> "np.ndarray":
+        return self._runner.scores(self._spelled(texts))
+
+    def _spelled(self, texts: Iterable[Text]) -> Iterable[Text]:
+        return map(self._spell, as_batch(texts)) if self._spell else texts

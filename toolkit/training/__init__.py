@@ -1,0 +1,1 @@
+"""Makes models. Each kind has a folder, and the modules here are what they share."""

@@ -1,0 +1,1 @@
+"""Finds, converts and distils sentence encoders, and trains heads over them."""

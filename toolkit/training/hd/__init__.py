@@ -1,0 +1,1 @@
+"""Trains and teaches the `hd` model."""

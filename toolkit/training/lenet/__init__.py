@@ -1,0 +1,1 @@
+"""Trains Text-LeNet and the binary networks with Keras and Larq."""

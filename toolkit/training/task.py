@@ -1,0 +1,116 @@
+"""A user's examples, checked and numbered for training."""
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bitintent.core.errors import BitintentError
+from bitintent.core.predictor import to_utf8
+from bitintent.data.examples import Data, name_of, read_examples, read_sentences
+from bitintent.models.head import MAX_INTENTS
+from bitintent.text.fold.table import MAX_BYTES
+from bitintent.training.options import MIN_BYTES, Options
+
+OUTSIDE = -1
+OUTSIDE_COSINE = 0.25  # the cosine that a sentence with no intent is to stay under
+_EMPTY_WORDS = frozenset("intent label class category topic none".split())
+
+
+@dataclass(frozen=True)
+class Task:
+    """`texts` are the user's examples, then the intents' names. Those labelled OUTSIDE have no intent."""
+
+    intents: tuple[str, ...]
+    texts: list[str]
+    labels: np.ndarray  # int32, into `intents`
+    examples: int
+    max_bytes: int
+    traffic: int = 0  # how many of the examples, the last, were labelled by a classifier
+    answers: np.ndarray | None = None  # that classifier's, for every text
+
+    def hold_back(self, seed: int) -> tuple[np.ndarray, np.ndarray]:
+        """(to fit, held back): a tenth of each intent, or a fifth in a small task, and never its only sentence.
+
+        Copies of a sentence stay together, lest the held-back figure reward memory.
+        """
+        random = np.random.default_rng(seed)
+        _, firsts, groups = np.unique(np.array([text.casefold() for text in self.texts], object), True, True)
+        share, held = 0.1 if len(firsts) > 2000 else 0.2, np.zeros(len(firsts), bool)
+        eligible = np.setdiff1d(groups, groups[self.examples :])
+        for members in by_label(self.labels[firsts[eligible]] - OUTSIDE):
+            held[eligible[random.permutation(members)[: round(share * len(members))]]] = True
+        return np.flatnonzero(~held[groups]), np.flatnonzero(held[groups])
+
+
+def check_learnable(task: Task, sizes: np.ndarray) -> None:
+    """`sizes` is how much a model sees in each text."""
+    seen = np.bincount(task.labels[: task.examples] - OUTSIDE, sizes[: task.examples])[1:]
+    if not seen.all():
+        raise BitintentError(f"no example of the intent {task.intents[seen.argmin()]!r} has a word or an emoji")
+
+
+def by_label(labels: np.ndarray) -> list[np.ndarray]:
+    """For each label from 0 to the largest, where it stands."""
+    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+
+
+def balance(labels: np.ndarray) -> np.ndarray:
+    """Indices into `labels` that repeat each intent's sentences until it is as large as the largest."""
+    groups = [group for group in by_label(labels) if len(group)]
+    largest = max(map(len, groups))
+    return np.concatenate([np.resize(group, largest) for group in groups])
+
+
+def endless_batches(sentences: np.ndarray, size: int, random: np.random.Generator) -> Iterator[np.ndarray]:
+    """Pass after pass over `sentences`, each in a new order."""
+    order = sentences[:0]
+    while True:
+        while len(order) < size:
+            order = np.append(order, random.permutation(sentences))
+        yield order[:size]
+        order = order[size:]
+
+
+def read_task(data: Data, options: Options, *, least_intents: int = 2) -> Task:
+    # Sorted, so that the order of a file's rows does not change the model.
+    examples = sorted(read_examples(data))
+    intents = tuple(sorted({example.intent for example in examples}))
+    if len(intents) < least_intents:
+        raise BitintentError(f"{name_of(data)} has only one intent, {intents[0]!r}: training needs at least two")
+    if len(intents) > MAX_INTENTS:
+        raise BitintentError(f"{name_of(data)} has {len(intents)} intents, and the limit is {MAX_INTENTS}")
+    numbers = {intent: number for number, intent in enumerate(intents)}
+    rows = [(text, numbers[intent]) for text, intent in examples]
+    if options.out_of_scope is not None:
+        rows += [(text, OUTSIDE) for text in sorted(read_sentences(options.out_of_scope))]
+    max_bytes = options.max_bytes or fitting_bytes(text for text, _ in examples)
+    if cut := sum(len(to_utf8(text)) > max_bytes for text, _ in examples):
+        warnings.warn(f"{cut} of the sentences are longer than {max_bytes} bytes, and are cut there", stacklevel=2)
+    names = (
+        [] if options.preset == "paper" else [(text, numbers[intent]) for intent, text in spell_out(intents).items()]
+    )
+    texts, labels = zip(*rows, *names, strict=True)
+    return Task(intents, list(texts), np.array(labels, np.int32), len(rows), max_bytes)
+
+
+def fitting_bytes(texts: Iterable[str]) -> int:
+    """Half as much again as the longest text, rounded up, within a model's limits."""
+    longest = max(len(to_utf8(text)) for text in texts)
+    return min(MAX_BYTES, max(MIN_BYTES, -(-longest * 3 // 2 // 128) * 128))
+
+
+def spell_out(intents: Sequence[str]) -> dict[str, str]:
+    """Each intent's name as a sentence, unless it says nothing of its own, like `intent_17` or `B2`."""
+    spelled = {}
+    for intent in intents:
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", intent)
+        words = re.sub(r"[\d_!-/:-@\[-^{-~]", " ", spaced.replace("'", "")).lower().split()
+        spelled[intent] = " ".join(
+            word for word in words if word not in _EMPTY_WORDS and (len(word) > 1 or not word.isascii())
+        )
+    counts = Counter(spelled.values())
+    return {intent: text for intent, text in spelled.items() if text and counts[text] == 1}
