@@ -1,12 +1,11 @@
 """Scores a model on labelled sentences. Accuracy and F1 count the top intent, before rejection."""
 
-import math
 import operator
 from collections import Counter
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
-from statistics import NormalDist, fmean
+from statistics import fmean
 from typing import Self
 
 import numpy as np
@@ -14,6 +13,7 @@ import numpy as np
 from bitintent.core.files import StrPath
 from bitintent.core.predictor import Prediction, Predictor, Text
 from bitintent.data.examples import Data, Sentences, read_columns, read_sentences
+from bitintent.evaluation.intervals import wilson_interval
 from bitintent.evaluation.rejection import Rejection, calibration_error
 from bitintent.loading.opening import load
 
@@ -106,10 +106,3 @@ def top_intents(model: Predictor, texts: Sequence[Text]) -> list[str | None]:
 def _before_rejection(model: Predictor, texts: Sequence[Text]) -> list[Prediction]:
     (lenient := copy(model)).threshold = 0
     return lenient.predict_many(texts)
-
-
-def wilson_interval(right: int, total: int) -> tuple[float, float]:
-    z = NormalDist().inv_cdf(0.975)
-    centre = (right + z * z / 2) / (total + z * z)
-    reach = z * math.sqrt(right * (total - right) / total + z * z / 4) / (total + z * z)
-    return max(0.0, centre - reach), min(1.0, centre + reach)
