@@ -14,7 +14,7 @@ from bitintent.core.modelfile import expect, reporting_damage
 from bitintent.data.source import read_text
 from bitintent.evaluation.metrics import Scores
 
-RECORD_VERSION = 1
+RECORD_VERSION = 2
 _NOISY = 0.15
 _CONFUSIONS = 5
 
@@ -57,6 +57,16 @@ class Measurement:
     after: dict[str, str] = field(default_factory=dict)
     flags: list[str] = field(default_factory=list)  # reasons to doubt the times
     error: str | None = None
+    data_name: str | None = None  # of the test data
+    examples: int | None = None  # in the test data
+    date: str | None = None  # of the measurement, as YYYY-MM-DD
+    description: str | None = None  # a line on what the artifact or entrant is
+    # Shares of the test examples at the model's stored threshold, where it has one. They add up to 1.
+    right: float | None = None  # got their own intent, or none where none is right
+    refused: float | None = None  # got no intent, though one is right
+    wrong: float | None = None  # got an intent that is not theirs
+    slot_f1: float | None = None  # span F1 with the predicted intent, before rejection
+    exact_match: float | None = None  # the share of sentences with the intent and every slot right
     version: int = RECORD_VERSION
 
     @classmethod
@@ -116,5 +126,6 @@ def read_measurements(path: StrPath) -> list[Measurement]:
                 each.macro_f1,
             ]
             numbers += [each.agreement, each.start_ms, each.peak_rss_bytes, each.train_seconds, each.instructions]
+            numbers += [each.examples, each.right, each.refused, each.wrong, each.slot_f1, each.exact_match]
             expect(all(isinstance(number, int | float | None) for number in numbers), "a figure is not a number")
     return found
