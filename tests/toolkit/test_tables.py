@@ -191,7 +191,7 @@ def test_sentences_need_no_labels(read, content):
 
 
 def test_a_row_with_no_text_is_reported(read):
-    with pytest.warns(UserWarning, match="skipped 1 .* line 3"):
+    with pytest.warns(UserWarning, match="left out 1 .* line 3"):
         assert read("text,label\nhi,x\n ,y\n") == [("hi", "x")]
 
 

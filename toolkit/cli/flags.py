@@ -22,6 +22,8 @@ _READING = {
     "encoding": {"metavar": "NAME", "help": "The data's encoding.  [default: detected]"},
     "language": {"metavar": "CODE", "help": "Read only this language of an agent that has several."},
     "first_label": {"is_flag": True, "help": "Where a line has several labels, take the first."},
+    "split": {"metavar": "NAME", "help": "Of several splits: train, validation, test or all."},
+    "keep_fallback": {"is_flag": True, "help": "Read a product's fallback intent as an intent, not as negatives."},
 }
 
 

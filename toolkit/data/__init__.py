@@ -17,6 +17,8 @@ class DataFile:
     encoding: str | None = None
     language: str | None = None
     first_label: bool = False
+    split: str | None = None  # "train", "validation", "test" or "all"
+    keep_fallback: bool = False  # a product's fallback intent stays an intent
 
     def __fspath__(self) -> str:
         return os.fspath(self.path)

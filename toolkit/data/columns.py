@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bitintent.core.errors import BitintentError
-from bitintent.data.source import Reading
+from bitintent.data.reading import Reading
 
 HEADER_LINES = 30  # a spreadsheet may have a title above its header
 # The second names count only where none of the first is there.

@@ -7,8 +7,10 @@ from itertools import chain, islice
 
 from bitintent.core.errors import BitintentError
 from bitintent.data.columns import HEADER_LINES, Columns, Record, find_columns, find_header, no_header
+from bitintent.data.dataset import Row
 from bitintent.data.layouts import table_rows
-from bitintent.data.source import MAX_BYTES, Row, Source
+from bitintent.data.reading import MAX_BYTES
+from bitintent.data.source import Source
 
 _SEPARATORS = "\t,;|"
 
@@ -21,11 +23,11 @@ def read_delimited(source: Source) -> Iterable[Row]:
     for number, line in enumerate(islice(lines, HEADER_LINES if is_table else 1), 1):
         for separator in _likeliest(line):
             if columns := find(f"{source.name}, line {number}", _split(line, separator), reading):
-                reading.note("a table", source)
+                source.note("a table")
                 rest, first_number = (lines, number + 1) if columns.header else (chain([line], lines), number)
                 return table_rows(_records(source.name, rest, first_number, separator, columns), columns)
     if not reading.labelled:
-        reading.note("plain lines", source)
+        source.note("plain lines")
         return (Row(place, line, "") for place, line in source.lines())
     first = next(source.lines(), ("", ""))[1]
     if not first:

@@ -7,15 +7,16 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from bitintent.core.errors import BitintentError
+from bitintent.data.dataset import Row
 from bitintent.data.json_data import joined, parse_json
-from bitintent.data.source import Row, Source
+from bitintent.data.source import Source
 
 _PHRASES = re.compile(r"(.+)_usersays_([\w-]+)")
 
 
 def read_agent(agent: Source, files: dict[PurePosixPath, Source]) -> Iterator[Row]:
     """`files` are those of its `intents` folder."""
-    agent.reading.note("a Dialogflow agent", agent)
+    agent.note("a Dialogflow agent")
     language = str(_open(agent, dict).get("language", ""))
     stems = {path.stem: file for path, file in files.items()}
     intents = {stem: _open(file, dict) for stem, file in stems.items() if not _PHRASES.fullmatch(stem)}
@@ -35,7 +36,7 @@ def read_agent(agent: Source, files: dict[PurePosixPath, Source]) -> Iterator[Ro
             text = joined(place, phrase)
             if phrase.get("isTemplate"):  # it names entities, as in `@sys.date:when`, where it would have words
                 text = re.sub(r"@(?:sys\.)?([\w-]+)(?::[\w-]+)?", r"\1", text)
-            yield Row(place, text, str(intent.get("name", owner)), match[2] if match else language)
+            yield Row(place, text, str(intent.get("name", owner)), language=match[2] if match else language)
     if negatives:
         warnings.warn(
             f"{agent.name}: skipped {negatives} phrases of a fallback intent. Such sentences go in --out-of-scope",

@@ -3,20 +3,37 @@
 import os
 import unicodedata
 import warnings
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from bitintent.core.errors import BitintentError
 from bitintent.core.files import StrPath
 from bitintent.core.predictor import is_intent_name
 from bitintent.data import DataFile
+from bitintent.data.dataset import Dataset, Row, Span
 from bitintent.data.formats import read_rows
-from bitintent.data.source import MAX_BYTES, MAX_ROWS, Reading, Row
+from bitintent.data.reading import MAX_BYTES, MAX_ROWS, NO_INTENT, Reading
+from bitintent.data.selection import in_language, in_split
+from bitintent.data.spans import read_markup, tidy_spans
+from bitintent.data.values import slot_values
+
+__all__ = [
+    "Data",
+    "Dataset",
+    "Example",
+    "Row",
+    "Sentences",
+    "Span",
+    "name_of",
+    "read_columns",
+    "read_dataset",
+    "read_examples",
+    "read_sentences",
+]
 
 MAX_TEXT = 1_000_000  # characters
 MAX_LABEL = 250
+_UNSEEN = "\ufeff\u200b\u200e\u200f"  # marks with no width, which come along when a label is pasted
 
 
 class Example(NamedTuple):
@@ -24,52 +41,58 @@ class Example(NamedTuple):
     intent: str
 
 
-Data = StrPath | Iterable[tuple[str, str]]
+Data = StrPath | Dataset | Iterable[tuple[str, str]] | Iterable[Row]
 Sentences = Data | Iterable[str]
 
 
+def read_dataset(data: Sentences, *, test: bool = False, labelled: bool = True) -> Dataset:
+    """Read examples with their slots, and warn of whatever is left out.
+
+    Args:
+        data: A file or folder in any known format, (text, intent) pairs, rows, or a `Dataset`, which is returned as is.
+        test: Whether the data is for judging a model. A row with no label is then a negative, and of several splits
+            the test split is read.
+        labelled: If false, labels are neither needed nor kept, and every sentence is among the rows.
+
+    Example:
+        >>> read_dataset([("dim the [hall](room)", "dim")]).rows[0].spans
+        (Span(name='room', start=8, end=12, value=None),)
+    """
+    if isinstance(data, Dataset):
+        return data if labelled else Dataset([row._replace(label="") for row in data.rows + data.negatives])
+    options = data if isinstance(data, DataFile) else DataFile(name_of(data))
+    reading = Reading(options, labelled, test)
+    if isinstance(data, str | os.PathLike):
+        found = _within_limits(read_rows(reading), reading)
+        found = in_split(in_language(found, reading), reading)
+    else:
+        found = _within_limits(_given(data, reading), reading)
+    rows, negatives = _sort_out(found, reading)
+    values, ranges = slot_values(rows, reading)
+    left_out = [f"{count} {reason}, the first at {place}" for reason, (count, place) in reading.left_out.items()]
+    if not rows and not (test and negatives):
+        causes = [f"{len(negatives)} sentences that should get no intent"] if negatives else []
+        but = f", only {'; '.join(causes + left_out)}" if causes or left_out else ""
+        raise BitintentError(f"{options} holds no examples{but}")
+    for each in left_out:
+        warnings.warn(f"left out {each}", stacklevel=2)
+    return Dataset(rows, negatives, values, ranges, reading.left_out, list(reading.formats) or ["pairs"])
+
+
 def read_examples(data: Data) -> list[Example]:
-    """The examples in a data file or folder, or in (text, intent) pairs."""
-    return [Example(row.text, row.label) for row in read_data(data)[0]]
+    """The (text, intent) pairs in `data`, without slots or negatives."""
+    return [Example(row.text, row.label) for row in read_dataset(data).rows]
 
 
 def read_columns(data: Data) -> tuple[list[str], list[str]]:
     """The examples' texts, and their intents."""
-    rows = read_data(data)[0]
+    rows = read_dataset(data).rows
     return [row.text for row in rows], [row.label for row in rows]
 
 
-def read_sentences(data: Sentences) -> list[str]:
+def read_sentences(data: Sentences, *, test: bool = False) -> list[str]:
     """The sentences in a data file, in a file with one a line, or in a list. Any labels are passed over."""
-    return [row.text for row in read_data(data, labelled=False)[0]]
-
-
-def read_data(data: Sentences, *, labelled: bool = True) -> tuple[list[Row], list[str]]:
-    """The rows, checked and trimmed, and the formats that they were read as."""
-    source = name_of(data)
-    reading = Reading(data if isinstance(data, DataFile) else DataFile(source), labelled)
-    found = read_rows(reading) if isinstance(data, str | os.PathLike) else _given(data, labelled)
-    rows, blank, checked, size = list[Row](), list[str](), set[str](), 0
-    for row in found:
-        size += len(row.text)
-        if len(rows) + len(blank) >= MAX_ROWS or size > MAX_BYTES:
-            limits = f"{MAX_ROWS} rows or {MAX_BYTES // 10**6} MB of text"
-            raise BitintentError(f"{source} has more than the limit of {limits}")
-        if len(row.text) > MAX_TEXT:
-            raise BitintentError(f"{row.place}: a text of {len(row.text)} characters, past the limit of {MAX_TEXT}")
-        text, label = row.text.strip(), _trim(row.label) if labelled else ""
-        if text and labelled and label not in checked:
-            _check_label(row.place, text, label)
-            checked.add(label)
-        if text:
-            rows.append(row if text == row.text and label == row.label else Row(row.place, text, label, row.language))
-        elif label:
-            blank.append(row.place)
-    if not rows:
-        raise BitintentError(f"{source} holds no examples")
-    if blank:
-        warnings.warn(f"skipped {len(blank)} with a label and no text, the first at {blank[0]}", stacklevel=3)
-    return _in_language(rows, reading), list(reading.formats) or ["pairs"]
+    return [row.text for row in read_dataset(data, test=test, labelled=False).rows]
 
 
 def name_of(data: Sentences) -> str:
@@ -77,43 +100,72 @@ def name_of(data: Sentences) -> str:
     return os.fspath(data) if isinstance(data, str | os.PathLike) else "the data"
 
 
-def _given(items: Iterable[Any], labelled: bool) -> Iterator[Row]:
+def _given(items: Iterable[Any], reading: Reading) -> Iterator[Row]:
     for number, item in enumerate(items, 1):
+        place = f"example {number}"
         match item:
+            case Row():
+                yield item if item.label else item._replace(label=NO_INTENT)
             case (str(text), str(label)):
-                yield Row(f"example {number}", text, label)
-            case str(text) if not labelled:
-                yield Row(f"example {number}", text, "")
+                yield Row(place, text, label)
+            case (str(text), None) if reading.test:
+                yield Row(place, text, "")
+            case str(text) if not reading.labelled:
+                yield Row(place, text, "")
             case _:
-                raise BitintentError(f"example {number} is not a (text, intent) pair of strings: {item!r:.80}")
+                raise BitintentError(f"{place} is not a (text, intent) pair of strings: {item!r:.80}")
 
 
-@lru_cache(maxsize=1 << 14)
-def _trim(label: str) -> str:
-    """Without the spaces around it, seen or unseen, and with its accents composed, as macOS leaves them not."""
-    return unicodedata.normalize("NFC", label.strip().strip("\ufeff\u200b\u200e\u200f").strip())
+def _within_limits(found: Iterable[Row], reading: Reading) -> list[Row]:
+    rows: list[Row] = []
+    size = 0
+    for row in found:
+        size += len(row.text)
+        if len(rows) >= MAX_ROWS or size > MAX_BYTES:
+            limits = f"{MAX_ROWS} rows or {MAX_BYTES // 10**6} MB of text"
+            raise BitintentError(f"{reading.options} has more than the limit of {limits}")
+        if len(row.text) > MAX_TEXT:
+            raise BitintentError(f"{row.place}: a text of {len(row.text)} characters, past the limit of {MAX_TEXT}")
+        rows.append(row)
+    return rows
 
 
-def _check_label(place: str, text: str, label: str) -> None:
-    if not label:
-        raise BitintentError(f"{place}: {text[:40]!r} has no label")
+def _sort_out(found: list[Row], reading: Reading) -> tuple[list[Row], list[Row]]:
+    """The examples and the negatives, trimmed and checked, with their markup read."""
+    rows, negatives = [], []
+    labels: dict[str, str] = {}  # as written, and as read
+    for row in found:
+        if "]" in row.text and not row.spans:
+            row = read_markup(row, reading)
+        if row.spans or row.text != row.text.strip():
+            row = tidy_spans(row, reading)
+        if not row.text:
+            if reading.labelled and row.label.strip():
+                reading.leave_out("rows with a label and no text", row.place)
+            continue
+        label = labels.get(row.label)
+        if label is None:
+            label = labels[row.label] = _read_label(row, reading)
+        if label != row.label:
+            row = row._replace(label=label)
+        if label or not reading.labelled:
+            rows.append(row)
+        else:
+            negatives.append(row)
+    return rows, negatives
+
+
+def _read_label(row: Row, reading: Reading) -> str:
+    """The row's intent, or "" if it should get none."""
+    if row.label == NO_INTENT or not reading.labelled:
+        return ""
+    # Accents are composed because macOS decomposes them in the names of files.
+    label = unicodedata.normalize("NFC", row.label.strip().strip(_UNSEEN).strip())
+    if not label and not reading.test:
+        raise BitintentError(f"{row.place}: {row.text[:40]!r} has no label")
     if len(label) > MAX_LABEL:
-        raise BitintentError(f"{place}: the label {label[:40]!r} is longer than the limit of {MAX_LABEL} characters")
-    if not is_intent_name(label):
-        raise BitintentError(f"{place}: the label {label[:40]!r} holds a line break or a control character")
-
-
-def _in_language(rows: list[Row], reading: Reading) -> list[Row]:
-    languages = Counter(row.language.lower() for row in rows if row.language)
-    listed = ", ".join(f"{language} ({count})" for language, count in languages.most_common(20))
-    wanted = (reading.options.language or "").lower()
-    if not wanted or not languages:
-        if len(languages) > 1:
-            message = f"{reading.options} has several languages, and all were read: {listed}. For one, give --language"
-            warnings.warn(message, stacklevel=4)
-        return rows
-    fitting = {"", *(language for language in languages if wanted in (language, language.partition("-")[0]))}
-    kept = [row for row in rows if row.language.lower() in fitting]
-    if not kept:
-        raise BitintentError(f"{reading.options} has nothing in {wanted!r}, only {listed}")
-    return kept
+        limit = f"the limit of {MAX_LABEL} characters"
+        raise BitintentError(f"{row.place}: the label {label[:40]!r} is longer than {limit}")
+    if label and not is_intent_name(label):
+        raise BitintentError(f"{row.place}: the label {label[:40]!r} holds a line break or a control character")
+    return label

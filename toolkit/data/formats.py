@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from bitintent.core.errors import BitintentError
+from bitintent.data.dataset import Row
 from bitintent.data.delimited import read_delimited
 from bitintent.data.dialogflow import read_agent
 from bitintent.data.json_data import parse_json, read_json, read_product
 from bitintent.data.markup import FASTTEXT_PREFIX, RASA_SECTION, read_fasttext, read_markdown
-from bitintent.data.source import Reading, Row, Source, list_archive, list_folder, open_file
+from bitintent.data.reading import Reading
+from bitintent.data.source import Source, list_archive, list_folder, open_file
 
 Files = dict[PurePosixPath, Source]
 
@@ -108,4 +110,4 @@ def _read_intent_files(name: str, files: Files) -> Iterator[Row]:
     for path, source in texts.items():
         intent = PurePosixPath(path.name.removesuffix(".gz")).stem
         yield from (Row(place, line, intent) for place, line in source.lines())
-        source.reading.note("a text file for each intent", source)
+        source.note("a text file for each intent")

@@ -9,8 +9,9 @@ from typing import Any
 
 from bitintent.core.errors import BitintentError
 from bitintent.data.columns import Columns, find_columns, no_header
+from bitintent.data.dataset import Row, Span
 from bitintent.data.layouts import sentence_rows
-from bitintent.data.source import Row, Source
+from bitintent.data.source import Source
 
 MAX_JSON_BYTES = 100 * 10**6
 
@@ -50,11 +51,11 @@ def parse_json(source: Source) -> list[tuple[int, Any]]:
 def read_json(source: Source) -> Iterable[Row]:
     values = parse_json(source)
     if len(values) != 1:
-        source.reading.note("JSON Lines", source)
+        source.note("JSON Lines")
         return _records(source, ((f"{source.name}, line {line}", value) for line, value in values))
     rows = read_product(source, values[0][1])
     if rows is None:
-        source.reading.note("JSON", source)
+        source.note("JSON")
         return _table(source, values[0][1])
     return rows
 
@@ -82,7 +83,7 @@ def read_product(source: Source, value: Any) -> Iterable[Row] | None:
             rows = chain.from_iterable(_snips(source, *pair) for pair in intents.items())
         case _:
             return None
-    source.reading.note(form, source)
+    source.note(form)
     return rows
 
 
@@ -103,7 +104,12 @@ def _utterances(items: Items) -> Iterator[Row]:
     for place, item in items:
         if not isinstance(item, dict):
             raise BitintentError(f"{place}: expected an object with a text and an intent, not {item!r:.60}")
-        yield Row(place, *(_cell(place, item.get(key)) for key in ("text", "intent", "language")))
+        yield Row(
+            place,
+            _cell(place, item.get("text")),
+            _cell(place, item.get("intent")),
+            language=_cell(place, item.get("language")),
+        )
 
 
 def _table(source: Source, value: Any) -> Iterable[Row]:
@@ -153,13 +159,30 @@ def _records(source: Source, items: Items) -> Iterator[Row]:
             intent = _cell(place, reading.one_label(place, label) if isinstance(label, list) else label)
             language = item.get("language")
             for each in [*(text if isinstance(text, list) else [text]), *filter(None, more)]:
-                yield Row(place, _cell(place, each), intent, language if isinstance(language, str) else "")
+                yield Row(
+                    place,
+                    _cell(place, each),
+                    intent,
+                    _slots(place, item),
+                    language=language if isinstance(language, str) else "",
+                )
         else:
             cells = [_cell(place, cell) for cell in (item if isinstance(item, list) else [item])]
             table = table or find_columns(place, cells, reading) or (Columns(0, 1, []) if len(cells) <= 2 else None)
             if not table:
                 raise no_header(place, cells, reading)
             yield from sentence_rows([(place, cells)], table)
+
+
+def _slots(place: str, item: dict[str, Any]) -> tuple[Span, ...]:
+    spans = []
+    for slot in item["slots"] if isinstance(item.get("slots"), list) else ():
+        match slot:
+            case {"name": str(name), "start": str(start), "end": str(end)} if (start + end).isdecimal():
+                spans.append(Span(name, int(start), int(end), _cell(place, slot.get("value")) or None))
+            case _:
+                raise BitintentError(f"{place}: expected a slot with a name, a start and an end, not {slot!r:.60}")
+    return tuple(spans)
 
 
 def _numbered(source: Source, items: Any, prefix: str = "") -> Items:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 
 from bitintent.data.columns import Columns, Record, plain
-from bitintent.data.source import MAX_ROWS, Row
+from bitintent.data.dataset import Row
+from bitintent.data.reading import MAX_ROWS
 
 
 def table_rows(records: Iterable[Record], columns: Columns) -> Iterable[Row]:

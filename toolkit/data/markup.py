@@ -4,20 +4,16 @@ import re
 from collections.abc import Iterator
 
 from bitintent.core.errors import BitintentError
-from bitintent.data.source import Row, Source
+from bitintent.data.dataset import Row
+from bitintent.data.source import Source
+from bitintent.data.spans import read_markup
 
 RASA_SECTION = re.compile(r"^ {0,8}## *intent *:(.*)", re.MULTILINE)
 FASTTEXT_PREFIX = "__label__"
-# [text](entity), [text]{"entity": ...} and [text][{"entity": ...}, ...]
-_ENTITY = re.compile(r"\[([^\[\]]+)\](?:\([^()]+\)|\{[^{}]+\}|\[\s*\{[^\[\]]*\])")
-
-
-def without_entities(text: str) -> str:
-    return _ENTITY.sub(r"\1", text)
 
 
 def read_markdown(source: Source) -> Iterator[Row]:
-    source.reading.note("Rasa Markdown", source)
+    source.note("Rasa Markdown")
     intent, in_comment = None, False
     for place, whole in source.lines():
         line = ""
@@ -31,13 +27,13 @@ def read_markdown(source: Source) -> Iterator[Row]:
         elif intent is not None and line.strip() and not line.startswith("#"):
             if not line.lstrip().startswith(("-", "*", "+")):
                 raise BitintentError(f"{place}: an example must begin with a dash")
-            yield Row(place, without_entities(line.lstrip()[1:]), intent)
+            yield read_markup(Row(place, line.lstrip()[1:], intent), source.reading, certain=True)
 
 
 def read_fasttext(source: Source) -> Iterator[Row]:
     """Any word of a line that begins with the prefix is a label."""
     reading = source.reading
-    reading.note("fastText lines", source)
+    source.note("fastText lines")
     for place, line in source.lines():
         words = line.lstrip("\ufeff").split()
         labels = [word.removeprefix(FASTTEXT_PREFIX) for word in words if word.startswith(FASTTEXT_PREFIX)]

@@ -5,56 +5,18 @@ import io
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple, TypeVar
-
-import chardet
 
 from bitintent.core.errors import BitintentError
 from bitintent.core.files import StrPath, read_file
 from bitintent.data import DataFile
+from bitintent.data.reading import MAX_BYTES, MAX_FILES, Reading
 
-T = TypeVar("T")
-
-MAX_BYTES = 200 * 10**6  # of a file, or of all that an archive or a folder holds, once unzipped
-MAX_FILES = 100_000
-MAX_ROWS = 2_000_000
 _SKIPPED_FOLDERS = ("__MACOSX", "__pycache__", "node_modules", "venv")
-
-
-class Row(NamedTuple):
-    place: str  # for messages: the file, and where in it
-    text: str
-    label: str
-    language: str = ""
-
-
-@dataclass
-class Reading:
-    """One read of a user's data: what was asked for, and what has been met."""
-
-    options: DataFile
-    labelled: bool = True
-    formats: dict[str, None] = field(default_factory=dict)
-    size: int = 0
-
-    def note(self, form: str, source: "Source") -> None:
-        encoding = vars(source).get("encoding", "ascii")
-        self.formats[form if encoding == "ascii" else f"{form} in {encoding}"] = None
-
-    def one_label(self, place: str, labels: Sequence[T]) -> T | None:
-        if len(labels) > 1 and self.labelled and not self.options.first_label:
-            cure = "To take the first, give --first-label"
-            raise BitintentError(f"{place} has {len(labels)} labels, and a model gives one. {cure}")
-        return labels[0] if labels else None
-
-    def spend(self, size: int) -> None:
-        self.size += size
-        if self.size > MAX_BYTES:
-            raise BitintentError(f"{self.options} holds more than the limit of {MAX_BYTES // 10**6} MB once unzipped")
 
 
 @dataclass
@@ -80,6 +42,11 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
+        if not self.reading.options.encoding and b"\0" not in self.data:
+            with suppress(UnicodeError):
+                return "ascii" if self.data.decode().isascii() else "utf-8"
+        import chardet
+
         # The encodings left out spell other scripts in ASCII, which plain text can resemble.
         detect = partial(chardet.detect, exclude_encodings=("utf-7", "hz"), prefer_superset=True)
         encoding = self.reading.options.encoding or detect(self.data, max_bytes=len(self.data) + 1)["encoding"]
@@ -99,6 +66,11 @@ class Source:
         except UnicodeError as error:
             line = self.data.count(b"\n", 0, getattr(error, "start", 0)) + 1
             raise BitintentError(f"{self.name}, line {line}: not {self.encoding} text. Give its --encoding") from error
+
+    def note(self, form: str) -> None:
+        """Record the format that this file is read as."""
+        encoding = vars(self).get("encoding", "ascii")
+        self.reading.formats[form if encoding == "ascii" else f"{form} in {encoding}"] = None
 
     def lines(self) -> Iterator[tuple[str, str]]:
         """The place and text of each line that is not blank."""

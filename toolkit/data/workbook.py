@@ -14,8 +14,10 @@ from openpyxl.utils.escape import unescape
 
 from bitintent.core.errors import BitintentError
 from bitintent.data.columns import HEADER_LINES, Record, find_header, no_header
+from bitintent.data.dataset import Row
 from bitintent.data.layouts import table_rows
-from bitintent.data.source import MAX_ROWS, Row, Source
+from bitintent.data.reading import MAX_ROWS
+from bitintent.data.source import Source
 
 
 def read_workbook(source: Source) -> list[Row]:
@@ -46,7 +48,7 @@ def _read(source: Source, book: Any) -> list[Row]:
         raise BitintentError(f"{source.name} has sentences on the sheets {', '.join(tables)}. Choose with --sheet")
     if not tables:
         raise no_header(source.name, next(_records(source.name, sheets[0]), ("", []))[1], reading)
-    reading.note("a workbook", source)
+    source.note("a workbook")
     (read_table,) = tables.values()
     return list(read_table())
 

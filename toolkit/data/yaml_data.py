@@ -7,8 +7,9 @@ from itertools import cycle
 import yaml
 
 from bitintent.core.errors import BitintentError
-from bitintent.data.markup import without_entities
-from bitintent.data.source import Row, Source
+from bitintent.data.dataset import Row
+from bitintent.data.source import Source
+from bitintent.data.spans import read_markup
 
 MAX_DEPTH = 50
 MAX_ALIASES = 1000
@@ -31,11 +32,11 @@ def read_yaml(source: Source) -> Iterator[Row]:
     entities = {_text(each, "name"): each for each in documents if _text(each, "type") == "entity"}
     for document in documents:
         if _text(document, "type") == "intent":
-            source.reading.note("Snips YAML", source)
+            source.note("Snips YAML")
             yield from _snips(source, document, entities)
         for entry in _items(document, "nlu"):
-            source.reading.note("Rasa YAML", source)
-            yield from _rasa(source, entry)
+            source.note("Rasa YAML")
+            yield from (read_markup(row, source.reading, certain=True) for row in _rasa(source, entry))
 
 
 def _check_limits(source: Source) -> None:
@@ -65,7 +66,7 @@ def _rasa(source: Source, entry: yaml.Node) -> Iterator[Row]:
                 if line and not line.startswith(("-", "#")):
                     raise BitintentError(f"{_place(source, examples, number)}: an example must begin with a dash")
                 if line.startswith("-"):
-                    yield Row(_place(source, examples, number), without_entities(line[1:]), intent)
+                    yield Row(_place(source, examples, number), line[1:], intent)
         else:
             for item in examples.value if isinstance(examples, yaml.SequenceNode) else [examples]:
                 text = item.value if isinstance(item, yaml.ScalarNode) else _text(item, "text")
@@ -73,7 +74,7 @@ def _rasa(source: Source, entry: yaml.Node) -> Iterator[Row]:
                     raise BitintentError(
                         f"{_place(source, item)}: this example has no text. Quote one that holds a colon"
                     )
-                yield Row(_place(source, item), without_entities(text), intent)
+                yield Row(_place(source, item), text, intent)
 
 
 def _snips(source: Source, document: yaml.Node, entities: dict[str, yaml.Node]) -> Iterator[Row]:

@@ -8,8 +8,7 @@ from operator import attrgetter
 from typing import TypeVar
 
 from bitintent.core.predictor import to_utf8
-from bitintent.data.examples import Data, Sentences, read_data
-from bitintent.data.source import Row
+from bitintent.data.examples import Data, Row, Sentences, read_dataset
 from bitintent.models.head import MAX_INTENTS
 from bitintent.text.fold.table import MAX_BYTES
 
@@ -40,10 +39,15 @@ class Report:
 
 def check(data: Data, *, test: Sentences | None = None) -> Report:
     """What is read from `data`, and what is wrong with it. Sentences are alike whatever their case and punctuation."""
-    rows, formats = read_data(data)
+    dataset = read_dataset(data)
+    rows, formats = dataset.rows, dataset.formats
     counts, alike = Counter(row.label for row in rows), _groups(rows, lambda row: _plain(row.text))
     repeated = [_groups(group, attrgetter("label")) for group in alike.values() if len(group) > 1]
-    overlap = [] if test is None else [row for row in read_data(test, labelled=False)[0] if _plain(row.text) in alike]
+    overlap = (
+        []
+        if test is None
+        else [row for row in read_dataset(test, test=True, labelled=False).rows if _plain(row.text) in alike]
+    )
     findings = [
         _finding(
             "duplicates",
