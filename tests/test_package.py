@@ -19,7 +19,7 @@ def source(tmp_path_factory):
     folder = tmp_path_factory.mktemp("source")
     for name in FOLDERS:
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("setup.cfg", "pyproject.toml", "README.md", "LICENSE"):
+    for name in ("setup.py", "setup.cfg", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, folder)
     git = (need_program("git"), "-C", folder, "-c", "user.name=bitintent", "-c", "user.email=")
     for command in (["init"], ["add", "."], ["commit", "-m", "Copy the source"]):

@@ -11,6 +11,7 @@ _MODULES = {
     "onnx": ("onnx", "onnxruntime", "tokenizers", "huggingface_hub"),
     "torch": ("torch", "transformers", "onnx", "onnxscript", "onnxruntime", "sentencepiece"),
     "native": ("ziglang",),
+    "parquet": ("pyarrow",),
     "peers": ("fasttext", "sklearn", "pooch"),
 }
 
