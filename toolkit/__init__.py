@@ -1,6 +1,7 @@
 """One-bit intent detection for small devices."""
 
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from bitintent.core.errors import BitintentError
 from bitintent.core.lazy import lazy_names
@@ -30,7 +31,7 @@ __all__ = [
     "teach",
     "train",
 ]
-__getattr__ = lazy_names(
+_find_name = lazy_names(
     __name__,
     {
         "DataFile": "data",
@@ -46,3 +47,9 @@ __getattr__ = lazy_names(
         "train": "training.entry",
     },
 )
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("benchmarks", "devices", "export"):
+        return import_module(f"{__name__}.{name}")
+    return _find_name(name)

@@ -1,7 +1,9 @@
 """The root command. Each folder owns its commands, which are imported when named."""
 
 import io
+import signal
 import sys
+import threading
 import warnings
 from importlib import import_module
 from typing import Any
@@ -45,6 +47,8 @@ class _Root(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, _end)
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
             try:
@@ -55,6 +59,11 @@ class _Root(click.Group):
                 raise  # click ends quietly
             except OSError as error:
                 raise click.ClickException(str(error)) from error
+
+
+def _end(number: int, _: Any) -> None:
+    """Ends by an exception, so that temporary files are removed on the way out."""
+    raise SystemExit(128 + number)
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

@@ -10,7 +10,6 @@ from bitintent.core.files import check_output
 from bitintent.core.sizes import show_size
 from bitintent.training.options import MODELS, TEACHER, THRESHOLD, TOKENIZERS
 
-_teacher = click.option("--teacher", default=TEACHER, metavar="NAME", help="A sentence encoder or a text classifier.")
 _base = click.option("--base", metavar="FILE", help="A table from build-base.  [default: the package's]")
 _max_size = click.option("--max-size", metavar="SIZE", help="Of an hd model's file, such as 128KB.  [default: 1MB]")
 _dim = click.option("--dim", type=int, help="Bits in a token's code.  [default: 128 or 256 for hd, else 4096]")
@@ -21,7 +20,7 @@ _max_bytes = click.option("--max-bytes", type=int, help="How much of a sentence 
 @click.argument("data")
 @output_option
 @click.option("--model", type=click.Choice(MODELS), default="hd", help="The kind of network.")
-@_teacher
+@click.option("--teacher", metavar="NAME", help="A sentence encoder or a text classifier to learn from as well.")
 @click.option("--unlabelled", metavar="DATA", help="Your own traffic, for a --teacher that is a classifier to label.")
 @click.option("--encoder", default=TEACHER, metavar="NAME", help="For --model encoder: its name, folder or file.")
 @out_of_scope_option
@@ -35,10 +34,7 @@ _max_bytes = click.option("--max-bytes", type=int, help="How much of a sentence 
 @click.option("--seed", type=int, default=0, help="The same data and seed give the same model.")
 @reads_data("data", "out_of_scope", "unlabelled")
 def train(data: str, output: str, **options: Any) -> None:
-    """Train a model on labelled sentences.
-
-    The teacher is fetched once from Hugging Face, and runs on this machine. To do without, give --teacher none.
-    """
+    """Train a model on labelled sentences."""
     check_output(
         output, data, *(options[name] for name in ("out_of_scope", "unlabelled", "base", "encoder", "teacher"))
     )
@@ -55,9 +51,19 @@ def train(data: str, output: str, **options: Any) -> None:
 @_max_bytes
 @reads_data("data")
 def teach(data: str, output: str, start: str | None, **options: Any) -> None:
-    """Add intents or examples to a model, without TensorFlow."""
+    """Add intents or examples to a model, or correct it."""
     check_output(output, data, options["base"])
     _save(bitintent.teach(data, start, **{name: value for name, value in options.items() if value is not None}), output)
+
+
+@click.command()
+@click.argument("model")
+@click.argument("intents", nargs=-1, required=True, metavar="INTENT...")
+@output_option
+def forget(model: str, intents: tuple[str, ...], output: str) -> None:
+    """Remove intents from a model."""
+    check_output(output)
+    _save(bitintent.load(model).forget(*intents), output)
 
 
 def _save(model: Any, output: str) -> None:
@@ -70,7 +76,7 @@ def _save(model: Any, output: str) -> None:
 @click.command()
 @click.argument("corpora", nargs=-1, required=True, metavar="CORPUS...")
 @output_option
-@_teacher
+@click.option("--teacher", default=TEACHER, metavar="NAME", help="A sentence encoder.")
 @click.option("--exclude", multiple=True, metavar="DATA", help="Sentences to leave out, such as a test set's.")
 @click.option("--sentences", type=click.IntRange(1), default=300_000, help="How many to draw from the corpora.")
 @click.option("--features", type=click.IntRange(1000), default=64_000, help="How many to keep.")

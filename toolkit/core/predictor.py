@@ -1,8 +1,9 @@
 """What every model offers, whichever file it came from and whichever runtime runs it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from bitintent.core.errors import BitintentError
@@ -26,6 +27,7 @@ class Predictor(ABC):
 
     intents: tuple[str, ...]
     _threshold: float
+    _thresholds: dict[str, float] = {}  # noqa: RUF012 - replaced, never changed
 
     @abstractmethod
     def predict(self, text: Text, /) -> Prediction:
@@ -43,6 +45,10 @@ class Predictor(ABC):
     def describe(self) -> dict[str, Any]:
         """Facts about the model, fit for JSON."""
 
+    def forget(self, *intents: str) -> "Predictor":
+        """Only a `.bit` model can remove intents."""
+        raise BitintentError("an export cannot forget: remove the intent from the .bit model, and export it again")
+
     @property
     def outside_tokenizer(self) -> str | None:
         """The name of a tokenizer that runs in Python before the model does, and so is in no export."""
@@ -51,15 +57,40 @@ class Predictor(ABC):
 
     @property
     def threshold(self) -> float:
-        """A sentence with less confidence than this gets no intent."""
+        """A sentence with less confidence than this gets no intent, unless its intent has a threshold of its own."""
         return self._threshold
 
     @threshold.setter
     def threshold(self, value: float) -> None:
-        self._set_threshold(check_threshold(value))
+        self._set_thresholds(check_threshold(value), self._thresholds)
 
-    def _set_threshold(self, value: float) -> None:
-        self._threshold = value
+    @property
+    def thresholds(self) -> Mapping[str, float]:
+        """The intents that have a threshold of their own. To change them, assign a whole dictionary."""
+        return MappingProxyType(self._thresholds)
+
+    @thresholds.setter
+    def thresholds(self, values: Mapping[str, float]) -> None:
+        check_known(values, self.intents)
+        self._set_thresholds(self._threshold, {intent: check_threshold(values[intent]) for intent in sorted(values)})
+
+    def threshold_of(self, intent: str) -> float:
+        """The least confidence with which `intent` is given."""
+        return self._thresholds.get(intent, self._threshold)
+
+    def _set_thresholds(self, threshold: float, thresholds: Mapping[str, float]) -> None:
+        self._threshold = threshold
+        self._thresholds = dict(thresholds)
+
+
+def check_known(names: Iterable[str], intents: Sequence[str]) -> None:
+    """Refuse a name that is none of `intents`."""
+    for name in names:
+        if name not in intents:
+            from difflib import get_close_matches
+
+            hints = "".join(f": did you mean {close!r}?" for close in get_close_matches(str(name), intents, 1))
+            raise BitintentError(f"there is no intent {name!r}{hints}")
 
 
 def check_threshold(value: float) -> float:

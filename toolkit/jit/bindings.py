@@ -9,43 +9,51 @@ from typing import Any
 from numba import cfunc
 from numba.types import CPointer, float32, float64, int32, intp, uint8, void
 
-from bitintent.jit.builtin import BYTES_DATA_OFFSET, Slot
+from bitintent.jit.builtin import BYTES_DATA_OFFSET, ModelWord, Word
 from bitintent.jit.intrinsics import BYTES, OPTIONS, Pointer, at, call, compiled, stack, view
 
 WORDS, INTS, FLOATS = CPointer(intp), CPointer(int32), CPointer(float32)
 
 
 @compiled
-def _slots(self: int) -> Pointer:
+def context_words(self: int) -> Pointer:
     return at(self + BYTES_DATA_OFFSET, intp)
 
 
 @compiled
-def _find_utf8(slots: Pointer, text: int, span: Pointer) -> bool:
+def find_utf8(words: Pointer, text: int, span: Pointer) -> bool:
     """Set `span` to the address and size of the UTF-8 inside a str or bytes object, if it has any."""
     size = view(span, 1, intp)
-    span[0] = call(slots[Slot.PyUnicode_AsUTF8AndSize.value], (text, size))
+    span[0] = call(words[Word.PyUnicode_AsUTF8AndSize.value], (text, size))
     if span[0] == 0:
-        call(slots[Slot.PyErr_Clear.value], ())
-        if int32(call(slots[Slot.PyBytes_AsStringAndSize.value], (text, span, size))) != 0:
-            call(slots[Slot.PyErr_Clear.value], ())
+        call(words[Word.PyErr_Clear.value], ())
+        if int32(call(words[Word.PyBytes_AsStringAndSize.value], (text, span, size))) != 0:
+            call(words[Word.PyErr_Clear.value], ())
             return False
     return True
 
 
 @compiled
-def _new_prediction(slots: Pointer, intent: int, confidence: float) -> int:
-    number = call(slots[Slot.PyFloat_FromDouble.value], (float64(confidence),))
-    if number == 0:
-        return 0
-    prediction = call(slots[Slot.PyType_GenericAlloc.value], (slots[Slot.PREDICTION.value], 0))
+def _new_prediction(words: Pointer) -> int:
+    """An empty Prediction. Making one may run the garbage collector, and with it other threads."""
+    prediction = call(words[Word.PyType_GenericAlloc.value], (words[Word.PREDICTION.value], 0))
     if prediction != 0:
-        name = slots[Slot.NO_INTENT.value + 1 + intent]
-        call(slots[Slot.PyObject_GenericSetAttr.value], (prediction, slots[Slot.INTENT.value], name))
-        call(slots[Slot.PyObject_GenericSetAttr.value], (prediction, slots[Slot.CONFIDENCE.value], number))
         # A name and a number form no cycle, and a large batch would keep the collector busy.
-        call(slots[Slot.PyObject_GC_UnTrack.value], (prediction,))
-    call(slots[Slot.Py_DecRef.value], (number,))
+        call(words[Word.PyObject_GC_UnTrack.value], (prediction,))
+    return prediction
+
+
+@compiled
+def _fill_prediction(words: Pointer, prediction: int, model: Pointer, intent: int, confidence: float) -> int:
+    """Gives `prediction`, or drops it and gives 0."""
+    number = call(words[Word.PyFloat_FromDouble.value], (float64(confidence),))
+    if number == 0:
+        call(words[Word.Py_DecRef.value], (prediction,))
+        return 0
+    name = model[ModelWord.NO_INTENT.value + 1 + intent]
+    call(words[Word.PyObject_GenericSetAttr.value], (prediction, words[Word.INTENT.value], name))
+    call(words[Word.PyObject_GenericSetAttr.value], (prediction, words[Word.CONFIDENCE.value], number))
+    call(words[Word.Py_DecRef.value], (number,))
     return prediction
 
 
@@ -57,25 +65,32 @@ def bind(classify: Any) -> dict[str, Any]:
 
     @cfunc(intp(intp, intp), **OPTIONS)
     def predict(self: int, text: int) -> int:
-        slots, span, copy = _slots(self), stack(2, intp), 0
-        if not _find_utf8(slots, text, span):
-            copy = call(slots[Slot.PyObject_CallOneArg.value], (slots[Slot.TO_UTF8.value], text))
+        words = context_words(self)
+        span = stack(2, intp)
+        copy = 0
+        if not find_utf8(words, text, span):
+            copy = call(words[Word.PyObject_CallOneArg.value], (words[Word.TO_UTF8.value], text))
             if copy == 0:
                 return 0
-            _find_utf8(slots, copy, span)
-        image = at(slots[Slot.IMAGE.value], uint8)
-        intent, confidence = classify(image, at(span[0], uint8), span[1], at(0, float32))
+            find_utf8(words, copy, span)
+        prediction = _new_prediction(words)
+        if prediction != 0:
+            # No other thread runs from here on, so none can switch the model.
+            model = at(words[Word.MODEL.value], intp)
+            image = at(model[ModelWord.IMAGE.value], uint8)
+            intent, confidence = classify(image, at(span[0], uint8), span[1], at(0, float32))
+            prediction = _fill_prediction(words, prediction, model, intent, confidence)
         if copy != 0:
-            call(slots[Slot.Py_DecRef.value], (copy,))
-        return _new_prediction(slots, intent, confidence)
+            call(words[Word.Py_DecRef.value], (copy,))
+        return prediction
 
     @cfunc(intp(intp, intp, intp, WORDS), **OPTIONS)
     def locate(self: int, texts: int, count: int, spans: Pointer) -> int:
         """Fill in the span of each text of a tuple. Gives 0, with no exception, if one has no UTF-8."""
-        slots = _slots(self)
+        words = context_words(self)
         for index in range(count):
-            text = call(slots[Slot.PyTuple_GetItem.value], (texts, index))
-            if not _find_utf8(slots, text, view(spans, 2 * index, intp)):
+            text = call(words[Word.PyTuple_GetItem.value], (texts, index))
+            if not find_utf8(words, text, view(spans, 2 * index, intp)):
                 return 0
         return 1
 
@@ -88,16 +103,18 @@ def bind(classify: Any) -> dict[str, Any]:
             text, size = at(spans[2 * index], uint8), spans[2 * index + 1]
             intents[index], confidences[index] = classify(image, text, size, at(scores + index * step, float32))
 
-    @cfunc(intp(intp, intp, INTS, FLOATS), **OPTIONS)
-    def list_predictions(self: int, count: int, intents: Pointer, confidences: Pointer) -> int:
-        slots = _slots(self)
-        predictions = call(slots[Slot.PyList_New.value], (count,))
+    @cfunc(intp(intp, WORDS, intp, INTS, FLOATS), **OPTIONS)
+    def list_predictions(self: int, model: Pointer, count: int, intents: Pointer, confidences: Pointer) -> int:
+        words = context_words(self)
+        predictions = call(words[Word.PyList_New.value], (count,))
         for index in range(count if predictions != 0 else 0):
-            prediction = _new_prediction(slots, intp(intents[index]), confidences[index])
+            prediction = _new_prediction(words)
+            if prediction != 0:
+                prediction = _fill_prediction(words, prediction, model, intp(intents[index]), confidences[index])
             if prediction == 0:
-                call(slots[Slot.Py_DecRef.value], (predictions,))
+                call(words[Word.Py_DecRef.value], (predictions,))
                 return 0
-            call(slots[Slot.PyList_SetItem.value], (predictions, index, prediction))
+            call(words[Word.PyList_SetItem.value], (predictions, index, prediction))
         return predictions
 
     return {function.__name__: function for function in (predict, locate, classify_spans, list_predictions)}

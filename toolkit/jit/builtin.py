@@ -6,21 +6,23 @@ functions, and on where a bytes object keeps its data.
 """
 
 import ctypes
+import mmap
 import struct
 from collections.abc import Callable
 from enum import IntEnum
 from typing import Any
 
 from bitintent.core.predictor import Prediction, to_utf8
+from bitintent.jit.loader import address_of
 
 BYTES_DATA_OFFSET = bytes.__basicsize__ - 1
 _METH_O = 0x0008
 
 
-class Slot(IntEnum):
+class Word(IntEnum):
     """The words of `self`. Those named like CPython's functions hold their addresses."""
 
-    IMAGE = 0
+    MODEL = 0  # the address of a `Loaded` model's words
     PREDICTION = 1
     INTENT = 2
     CONFIDENCE = 3
@@ -37,7 +39,13 @@ class Slot(IntEnum):
     PyType_GenericAlloc = 14
     PyUnicode_AsUTF8AndSize = 15
     Py_DecRef = 16
-    NO_INTENT = 17  # None, followed by each intent's name
+
+
+class ModelWord(IntEnum):
+    """The words of a `Loaded` model."""
+
+    IMAGE = 0
+    NO_INTENT = 1  # None, followed by each intent's name
 
 
 class _MethodDefinition(ctypes.Structure):
@@ -49,27 +57,51 @@ class _MethodDefinition(ctypes.Structure):
     )
 
 
+class Loaded:
+    """A model's image and its intents' names, at addresses that stay valid for as long as this object lives."""
+
+    def __init__(self, image: bytes, intents: tuple[str, ...]) -> None:
+        self.intents = intents
+        self._memory = mmap.mmap(-1, len(image), access=mmap.ACCESS_COPY)  # page-aligned, for vector loads
+        self._memory.write(image)
+        self.image_address = address_of(self._memory)
+        self.words = (ctypes.c_void_p * (len(intents) + 2))(self.image_address, *map(id, (None, *intents)))
+
+
 class Context(bytes):
-    """The `self` of a builtin. `owned` keeps alive all that its words point to."""
+    """The `self` of a builtin. Its attributes keep alive all that its words point to."""
 
     owned: list[object]
+    owner: object  # whose method the builtin stands for
+    loaded: Loaded
+
+    def switch(self, loaded: Loaded) -> None:
+        """Answer with `loaded` from the next call on. That is one store, so no call sees half of it."""
+        word = ctypes.c_void_p.from_address(id(self) + BYTES_DATA_OFFSET)  # Word.MODEL
+        word.value = ctypes.addressof(loaded.words)
+        self.loaded = loaded
+
+    def __reduce__(self) -> tuple[Callable[..., Any], tuple[Any, ...]]:
+        """A builtin is pickled as an attribute of its `self`, so the owner goes in this object's place."""
+        return _itself, (self.owner,)
 
 
-def make_context(image_address: int, image: object, intents: tuple[str, ...]) -> Context:
+def _itself(owner: object) -> object:
+    return owner
+
+
+def make_context(loaded: Loaded, owner: object) -> Context:
     objects = (Prediction, "intent", "confidence", to_utf8)
-    functions = [getattr(ctypes.pythonapi, slot.name) for slot in Slot if slot.name.startswith("Py")]
-    words = [
-        image_address,
-        *map(id, objects),
-        *(ctypes.cast(function, ctypes.c_void_p).value for function in functions),
-        *map(id, (None, *intents)),
-    ]
+    functions = [getattr(ctypes.pythonapi, word.name) for word in Word if word.name.startswith("Py")]
+    words = [0, *map(id, objects), *(ctypes.cast(function, ctypes.c_void_p).value for function in functions)]
     context = Context(struct.pack(f"{len(words)}P", *words))
-    context.owned = [image, objects, intents]
+    context.owned = [objects]
+    context.owner = owner
+    context.switch(loaded)
     return context
 
 
-def make_builtin(name: str, address: int, context: Context) -> Callable[[Any], Any]:
+def make_builtin(name: str, address: int, context: Any) -> Callable[[Any], Any]:
     """A function of one argument, which calls the code at `address` with `context` and that argument."""
     definition = _MethodDefinition(name.encode(), address, _METH_O, None)
     context.owned.append(definition)

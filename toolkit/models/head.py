@@ -1,12 +1,15 @@
 """The head: from a sentence's vector to an intent and a confidence, by cosine to one prototype an intent."""
 
 from array import array
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from bitintent.core.encoder import Layer
+from bitintent.core.errors import BitintentError
 from bitintent.core.modelfile import Tensor, expect
-from bitintent.core.predictor import is_intent_name
+from bitintent.core.predictor import check_known, is_intent_name
 from bitintent.jit.image import build_image
 
 if TYPE_CHECKING:
@@ -40,6 +43,7 @@ class Head:
     calibration: Calibration
     threshold: float
     centres: Tensor | None = None  # int8 [intent, dim]: 256 times the mean of its sentences' directions, for teaching
+    thresholds: dict[str, float] = field(default_factory=dict)  # of the intents that have their own
 
     def __post_init__(self) -> None:
         check_intents(self.intents)
@@ -66,6 +70,23 @@ class Head:
         sums = array("i", (sum(values[start : start + self.dim]) for start in range(0, len(values), self.dim)))
         numbers = map(float, (self.norm, *self.calibration, self.threshold))
         return build_image(self.dim, len(self.intents), self.prototypes.data, sums.tobytes(), *numbers)
+
+    def without(self, intents: Sequence[str]) -> Self:
+        """The head with `intents` removed."""
+        check_known(intents, self.intents)
+        kept = [number for number, intent in enumerate(self.intents) if intent not in intents]
+        if len(kept) < 2:
+            raise BitintentError("a model needs at least two intents")
+        return replace(
+            self,
+            intents=tuple(self.intents[number] for number in kept),
+            prototypes=Tensor.of(self.prototypes.array()[kept]),
+            centres=self.centres and Tensor.of(self.centres.array()[kept]),
+            thresholds={intent: value for intent, value in self.thresholds.items() if intent not in intents},
+        )
+
+    def layers(self) -> list[Layer]:
+        return [Layer.of(name, tensor) for name, tensor in self.tensors().items()]
 
     def tensors(self) -> dict[str, Tensor]:
         return {"prototypes": self.prototypes} | ({"centres": self.centres} if self.centres else {})

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from bitintent.core.predictor import Prediction, Text, as_batch
 from bitintent.jit.runner import Runner
+from bitintent.models.head import Head
 from bitintent.models.model import E, Model
 
 if TYPE_CHECKING:
@@ -19,10 +20,13 @@ class KernelModel(Model[E]):
     def image(self) -> bytes:
         """The whole model, as the kernel reads it."""
 
-    def _set_threshold(self, value: float) -> None:
-        super()._set_threshold(value)
-        self._runner = Runner(self.kernel, self.image(), self.intents)
+    def _adopt(self, encoder: E, head: Head) -> None:
+        super()._adopt(encoder, head)
         self._spell = self._speller()
+        if "_runner" in vars(self):
+            self._runner.load(self.image(), self.intents)
+            return
+        self._runner: Runner = Runner(self.kernel, self.image(), self.intents, owner=self)
         if not self._spell:
             vars(self)["predict"] = self._runner.predict  # spares each call the method's Python frame
 

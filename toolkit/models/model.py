@@ -1,12 +1,13 @@
 """A predictor of our own kind: an encoder and a head, which `train` makes and which saves as a `.bit` file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from threading import RLock
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 from bitintent.core.encoder import Encoder, Layer, Parts
 from bitintent.core.files import StrPath, write_file
-from bitintent.core.modelfile import FORMAT_VERSION, Tensor, expect, pack
+from bitintent.core.modelfile import FORMAT_VERSION, expect, pack
 from bitintent.core.predictor import Predictor
 from bitintent.models.head import Head
 
@@ -15,29 +16,62 @@ if TYPE_CHECKING:
 
 E = TypeVar("E", bound=Encoder)
 
+# The figures in a record of training that a lesson or a forgotten intent makes untrue.
+_HELD_BACK_FIGURES = ("held_back", "held_back_accuracy", "right", "refused", "wrong", "agreement")
+
 
 class Model(Predictor, Generic[E]):
-    kind: ClassVar[str]
+    kind: ClassVar[str]  # its name in `loading.kinds`
     encoder_class: ClassVar[Any]
 
     def __init__(self, encoder: E, head: Head, training: dict[str, Any]) -> None:
-        """`training` holds counts and figures from training, never a sentence."""
+        """`training` is the record of training: counts and figures, never a sentence."""
         expect(head.dim == encoder.dim, f"its prototypes have {head.dim} dimensions and its vectors {encoder.dim}")
         expect(isinstance(training, dict), "its record of training is not a mapping")
-        self.encoder, self.head, self.training, self.intents = encoder, head, training, head.intents
-        self._set_threshold(head.threshold)
+        self.training = training
+        self._changing = RLock()  # each change builds on the last, so they take turns
+        self._adopt(encoder, head)
 
-    def _set_threshold(self, value: float) -> None:
-        self._threshold, self.head = value, replace(self.head, threshold=value)
+    def _adopt(self, encoder: E, head: Head) -> None:
+        """Answer with these parts from now on. Every change to a model ends here."""
+        self.encoder = encoder
+        self.head = head
+        self.intents = head.intents
+        super()._set_thresholds(head.threshold, head.thresholds)
+
+    def _set_thresholds(self, threshold: float, thresholds: Mapping[str, float]) -> None:
+        with self._changing:
+            self._adopt(self.encoder, replace(self.head, threshold=threshold, thresholds=dict(thresholds)))
 
     def teach(self, data: "Data") -> Self:
-        """Learn new intents, or more examples of its own, in place. Gives the model itself."""
+        """Learn new intents, more examples or corrections, in place.
+
+        `data` is a data file or (text, intent) pairs. Gives the model itself.
+
+        >>> model.teach([("order a pizza", "food"), ("get me a takeaway", "food")])
+        """
         from bitintent.training.teaching import learn_lesson
 
-        self.encoder, self.head, self.training = learn_lesson(self, data)
-        self.intents = self.head.intents
-        self._set_threshold(self.threshold)
+        with self._changing:
+            encoder, head, count = learn_lesson(self, data)
+            self._adopt(encoder, head)
+            self.training = self._lasting_record() | {"taught": self.training.get("taught", 0) + count}
         return self
+
+    def forget(self, *intents: str) -> Self:
+        """Remove intents, in place. Gives the model itself.
+
+        Their sentences then get no intent. The intents that remain keep their order.
+
+        >>> model.forget("order_pizza")
+        """
+        with self._changing:
+            self._adopt(self.encoder, self.head.without(intents))
+            self.training = self._lasting_record()
+        return self
+
+    def _lasting_record(self) -> dict[str, Any]:
+        return {name: value for name, value in self.training.items() if name not in _HELD_BACK_FIGURES}
 
     @property
     def max_bytes(self) -> int:
@@ -58,17 +92,17 @@ class Model(Predictor, Generic[E]):
         return pack(*self._parts())
 
     def describe(self) -> dict[str, Any]:
-        layers = [*self.encoder.layers(), *(Layer.of(*pair) for pair in self.head.tensors().items())]
-        parts = self._parts()
-        return parts[0] | {
+        layers: list[Layer] = [*self.encoder.layers(), *self.head.layers()]
+        settings, tensors = self._parts()
+        return settings | {
             "format": "bit",
             "format_version": FORMAT_VERSION,
-            "size_bytes": len(pack(*parts)),
+            "size_bytes": len(pack(settings, tensors)),
             "layers": [layer._asdict() for layer in layers],
         }
 
     @classmethod
-    def restore(cls, settings: dict[str, Any], tensors: dict[str, Tensor]) -> Self:
+    def restore(cls, settings: dict[str, Any], tensors: dict[str, Any]) -> Self:
         return cls(cls.encoder_class.restore(settings, tensors), Head.restore(settings, tensors), settings["training"])
 
     def __copy__(self) -> Self:
@@ -79,6 +113,7 @@ class Model(Predictor, Generic[E]):
         return self.restore, self._parts()
 
     def _parts(self) -> Parts:
-        settings, tensors = self.encoder.parts()
-        settings |= self.head.settings() | {"model": self.kind, "training": self.training}
-        return settings, tensors | self.head.tensors()
+        with self._changing:
+            settings, tensors = self.encoder.parts()
+            settings |= self.head.settings() | {"model": self.kind, "training": self.training}
+            return settings, tensors | self.head.tensors()

@@ -20,13 +20,18 @@ def train_with_holdout(task: Task, fit: Fit, steps: int, options: Options) -> Mo
     to_fit, held = task.hold_back(options.seed)
     labels = task.labels[held]
     inside = labels != OUTSIDE
-    jobs = [partial(fit, np.arange(len(task.texts)))] + [partial(fit, to_fit)] * bool(inside.any())
+    jobs = [partial(fit, np.arange(len(task.texts)))] + [partial(fit, to_fit)] * bool(
+        inside.any() and not options.calibration
+    )
     # On several threads, BLAS would fight the other job for the cores, and add in an order that depends on them.
     with threadpool_limits(1, "blas"):
         model, *twins = run_together(jobs, "training", len(jobs) * steps, options.progress)
     is_given = (task.labels != OUTSIDE) & (np.arange(len(task.texts)) < task.examples - task.traffic)
     counts = {"examples": int(is_given.sum()), "held_back": int(is_given[held].sum()), "seed": options.seed}
     head, training = replace(model.head, threshold=float(options.threshold)), model.training | counts
+    if options.calibration:
+        head = replace(head, calibration=options.calibration.head.calibration)
+        training["held_back"] = 0
     if twins:
         scores = twins[0].scores([task.texts[index] for index in held])
         head = replace(head, calibration=fit_calibration(scores, labels, head.calibration))

@@ -1,6 +1,7 @@
 """What a user may choose about training."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from bitintent.text.fold.table import MAX_BYTES
 
 if TYPE_CHECKING:
     from bitintent.data.examples import Sentences
+    from bitintent.models.model import Model
 
 MODELS = tuple(KINDS)
 TOKENIZERS = ("semhash", "word", "bpe", "char-bpe", "sentencepiece", "wordpiece")
@@ -26,7 +28,7 @@ class Options:
     model: str = "hd"
     tokenizer: str = "semhash"
     preset: str | None = None  # "paper" is the shape and settings of Jain et al. 2020
-    teacher: str | os.PathLike[str] | None = TEACHER  # a sentence encoder or a text classifier, or "none"
+    teacher: str | os.PathLike[str] | None = None  # a sentence encoder or a text classifier
     unlabelled: "Sentences | None" = None  # traffic, for a teacher that is a classifier to label
     encoder: str | os.PathLike[str] = TEACHER
     base: str | os.PathLike[str] | None = None  # a table from `build_base`, in place of the one in the package
@@ -35,6 +37,8 @@ class Options:
     dim: int | None = None  # the bits in a token's code
     max_bytes: int | None = None  # how much of a sentence is read; by default half as much again as the longest
     threshold: float = THRESHOLD  # the least confidence that gets an intent
+    thresholds: Mapping[str, float] | None = None  # of the intents that are to have their own
+    calibration: "Model | None" = None  # a model of like data, whose calibration spares holding sentences back
     seed: int = 0
     progress: bool = False  # show a bar on standard error
 

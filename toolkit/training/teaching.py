@@ -15,8 +15,8 @@ from bitintent.training.prototypes import extend_head
 from bitintent.training.task import check_learnable, read_task
 
 
-def learn_lesson(model: Model, data: Data) -> tuple[Any, Head, dict[str, Any]]:
-    """The encoder, head and record of training that `model` has once it has learned `data`."""
+def learn_lesson(model: Model, data: Data) -> tuple[Any, Head, int]:
+    """The encoder and head that `model` has once it has learned `data`, and the count of sentences learned."""
     task = read_task(data, Options(max_bytes=model.max_bytes), least_intents=1)
     encoder: Any = model.encoder
     if isinstance(model, HdModel):
@@ -27,4 +27,4 @@ def learn_lesson(model: Model, data: Data) -> tuple[Any, Head, dict[str, Any]]:
         head = extend_head(model.head, task.intents, vectors, task.labels)
     else:
         raise BitintentError(f"a {model.kind} model cannot be taught: train it again, or use an hd model")
-    return encoder, head, model.training | {"taught": model.training.get("taught", 0) + task.examples}
+    return encoder, head, task.examples

@@ -6,6 +6,7 @@ import numpy as np
 
 from bitintent.core.predictor import Text, as_batch
 from bitintent.models.encoder.runtime import OnnxEncoder
+from bitintent.models.head import Head
 from bitintent.models.model import Model
 from bitintent.models.scoring import ScoringPredictor, cosines
 
@@ -14,8 +15,8 @@ class EncoderModel(Model[OnnxEncoder], ScoringPredictor):
     kind = "encoder"
     encoder_class = OnnxEncoder
 
-    def _set_threshold(self, value: float) -> None:
-        super()._set_threshold(value)
+    def _adopt(self, encoder: OnnxEncoder, head: Head) -> None:
+        super()._adopt(encoder, head)
         self.calibration = self.head.calibration
 
     def scores(self, texts: Iterable[Text]) -> np.ndarray:
