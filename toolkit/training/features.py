@@ -1,4 +1,4 @@
-"""Sentences as bags of hashed features, which the kernel itself extracts."""
+"""Sentences as bags of hashed features, which the `hd` kernel itself extracts."""
 
 import ctypes
 from collections.abc import Sequence
@@ -11,53 +11,80 @@ from bitintent.core.predictor import to_utf8
 from bitintent.jit.loader import entry_points
 from bitintent.models.hd.model import HdModel
 from bitintent.text.fold.table import FoldTable
+from bitintent.training.calling import run
 
 _Features = ctypes.CFUNCTYPE(ctypes.c_ssize_t, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_ssize_t, ctypes.c_void_p)
-_SumRows = ctypes.CFUNCTYPE(None, *[ctypes.c_ssize_t] * 6)
 
 
 @dataclass(frozen=True)
 class Bags:
-    """Sentence i has the features `values[starts[i] : starts[i + 1]]`."""
+    """Sentence i has the features `values[starts[i] : starts[i + 1]]`. They are hashes, or numbers of rows."""
 
     values: np.ndarray
     starts: np.ndarray
+
+    def __post_init__(self) -> None:
+        for name in ("values", "starts"):  # as the kernel reads them
+            object.__setattr__(self, name, np.ascontiguousarray(getattr(self, name), np.int32))
 
     def __len__(self) -> int:
         return len(self.starts) - 1
 
     def sizes(self) -> np.ndarray:
+        """How many features each sentence has."""
         return np.diff(self.starts)
 
     def subset(self, sentences: np.ndarray) -> Self:
+        """The bags of the sentences with these numbers, in that order."""
         sizes = self.sizes()[sentences]
-        return type(self)(self.gather(sentences)[0], np.append(0, np.cumsum(sizes)))
+        kept = type(self)(np.empty(sizes.sum(), np.int32), np.empty(len(sizes) + 1, np.int32))
+        batch = np.ascontiguousarray(sentences, np.int32)
+        run("drop_features", self.values, self.starts, batch, len(batch), 0.0, 0, kept.values, kept.starts)
+        return kept
+
+    def where(self, is_kept: np.ndarray) -> Self:
+        """Without the features for which `is_kept`, which has a flag for each of `values`, is false."""
+        dropped_before = np.searchsorted(np.flatnonzero(~is_kept), self.starts)
+        return type(self)(self.values[is_kept], self.starts - dropped_before)
 
     def among(self, keys: np.ndarray) -> Self:
         """Each feature as its place in the sorted `keys`. Those that are not there are left out."""
-        places = np.searchsorted(keys, self.values).clip(max=len(keys) - 1).astype(np.int32)
-        known = keys[places] == self.values
-        return type(self)(places[known], np.append(0, np.cumsum(known))[self.starts])
+        places = find_places(self.values, keys)
+        return type(self)(places, self.starts).where(places >= 0)
 
     def sums(self, rows: np.ndarray) -> np.ndarray:
-        """For each sentence, the sum of the `rows` that its features number."""
-        values, starts = np.ascontiguousarray(self.values, np.int32), np.ascontiguousarray(self.starts, np.intp)
-        rows, sums = np.ascontiguousarray(rows, np.float32), np.zeros((len(self), rows.shape[1]), np.float32)
-        arguments = (values.ctypes.data, starts.ctypes.data, len(self), rows.ctypes.data, rows.shape[1])
-        _SumRows(entry_points(HdModel.kernel)["sum_rows"])(*arguments, sums.ctypes.data)
+        """For each sentence, the sum of the `rows` that its features number. Their width is a multiple of 64."""
+        dim = rows.shape[1]
+        assert dim % 64 == 0
+        sums = np.empty((len(self), dim), np.float32)
+        run("sum_rows", self.values, self.starts, len(self), np.ascontiguousarray(rows, np.float32), dim, sums)
         return sums
 
-    def gather(self, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The features of `sentences`, end to end, and for each its sentence's place in `sentences`."""
-        sizes = self.starts[sentences + 1] - self.starts[sentences]
-        owners = np.repeat(np.arange(len(sentences), dtype=np.int32), sizes)
-        shifts = self.starts[sentences] - (np.cumsum(sizes) - sizes)
-        return self.values[np.arange(len(owners)) + shifts[owners]], owners
+
+def find_places(values: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """The place of each of `values` in the sorted `keys`, or -1. Both are from 0 to 2**31 - 1.
+
+    Hashes are spread evenly, so an index of their top bits is several times quicker than a binary search.
+    """
+    values = np.ascontiguousarray(values, np.int32)
+    keys = np.ascontiguousarray(keys, np.int32)
+    bits = len(keys).bit_length()
+    shift = 31 - bits
+    firsts = np.append(0, np.bincount(keys >> shift, minlength=1 << bits).cumsum()).astype(np.int32)
+    places = np.empty_like(values)
+    run("find_places", values, len(values), keys, firsts, shift, places)
+    return places
 
 
 def hash_features(texts: Sequence[str], fold: FoldTable) -> Bags:
-    image, features = fold.image(), _Features(entry_points(HdModel.kernel)["features"])
-    room = np.empty(3 * fold.max_bytes + 32, np.int32)  # a byte gives at most a trigram, a word and a bigram
-    address = room.ctypes.data
-    bags = [room[: features(image, data, len(data), address)].copy() for data in map(to_utf8, texts)]
-    return Bags(np.concatenate(bags), np.cumsum([0, *map(len, bags)]))
+    """The hashes of each text's letter trigrams, words and word pairs."""
+    image = fold.image()
+    features = _Features(entry_points(HdModel.kernel)["features"])
+    encoded = list(map(to_utf8, texts))
+    # A byte gives at most a trigram, a word and a pair. The kernel may write 32 more past a text's last.
+    values = np.empty(sum(3 * min(len(data), fold.max_bytes) + 3 for data in encoded) + 32, np.int32)
+    address = values.ctypes.data
+    starts = [0]
+    for data in encoded:
+        starts.append(starts[-1] + features(image, data, len(data), address + values.itemsize * starts[-1]))
+    return Bags(values[: starts[-1]], np.array(starts))

@@ -3,10 +3,27 @@
 import numpy as np
 
 from bitintent.models.scoring import unit
+from bitintent.training.calling import run
 from bitintent.training.prototypes import class_means
+from bitintent.training.task import OUTSIDE, by_label
 
 _CENTRING = 0.6  # of the direction that all of a task's sentences share, and on which bits would be wasted
 _SAMPLE = 5000
+_MOST, _LEAST_EACH = 4000, 30  # sentences that show a task's geometry: in all, and of each intent
+
+
+def normalize(vectors: np.ndarray) -> np.ndarray:
+    """Scale each float32 row to length 1 in place, with none of the copies that `unit` makes."""
+    run("normalize", vectors, *vectors.shape, np.empty(len(vectors), np.float32))
+    return vectors
+
+
+def sample(labels: np.ndarray, seed: int) -> np.ndarray:
+    """The numbers of enough sentences of each intent to show the task's geometry."""
+    random = np.random.default_rng(seed)
+    intents = by_label(labels - OUTSIDE)[1:]
+    most = max(_LEAST_EACH, _MOST // len(intents))
+    return np.concatenate([random.permutation(members)[:most] for members in intents])
 
 
 def discriminants(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -1,13 +1,11 @@
 """Makes a base table: rows whose sum points where a sentence encoder puts the sentence."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from bitintent.core.errors import BitintentError
-from bitintent.core.extras import require
 from bitintent.core.files import StrPath, check_output, write_file
 from bitintent.core.progress import bar
 from bitintent.data.examples import Sentences, read_sentences
@@ -17,6 +15,7 @@ from bitintent.training.base.table import BASE_DIM, Table
 from bitintent.training.corpus import draw, known_words, make_up
 from bitintent.training.encoder.finding import find_encoder
 from bitintent.training.features import Bags, hash_features
+from bitintent.training.network import Network, Samples, Schedule
 from bitintent.training.options import TEACHER
 from bitintent.training.projection import rotation
 
@@ -42,7 +41,6 @@ def build_base(
     """
     corpora, exclude = list(corpora), list(exclude)
     check_output(output, *corpora, *exclude)
-    require("train", "building a base table")
     barred = {_letters(text) for part in exclude for text in read_sentences(part)}
 
     def allowed(texts: list[str]) -> list[str]:
@@ -62,12 +60,13 @@ def build_base(
 
     keys, totals = np.unique(hashes.values, return_counts=True)
     kept = (totals >= 5) | np.isin(keys, hashes.values[hashes.starts[len(phrases)] :])
-    table = Table(keys[kept], np.empty(0), totals[kept] / len(texts))
-    table = _learn(table, hashes, targets, _EPOCHS[0], seed, progress)
-    best = np.sort(np.argsort(-table.worth(), kind="stable")[:features])
-    table = Table(table.keys[best], np.empty(0), table.frequencies[best])
-    table = _learn(table, hashes, targets, _EPOCHS[1], seed, progress)
-    data = table.to_bytes({"sentences": len(lines), "words": len(words)})
+    keys = keys[kept]
+    frequencies = totals[kept] / len(texts)
+    rows = _learn(hashes.among(keys), len(keys), targets, _EPOCHS[0], seed, progress)
+    worth = frequencies * np.einsum("ij,ij->i", rows, rows)  # what a feature adds to an average sentence
+    best = np.sort(np.argsort(-worth, kind="stable")[:features])
+    rows = _learn(hashes.among(keys[best]), len(best), targets, _EPOCHS[1], seed, progress)
+    data = Table.of(keys[best], rows, frequencies[best]).to_bytes({"sentences": len(lines), "words": len(words)})
     write_file(output, data)
     return len(data)
 
@@ -83,15 +82,12 @@ def _reduce(vectors: np.ndarray, seed: int) -> np.ndarray:
     return unit(vectors @ (components @ rotation(BASE_DIM, seed)[: components.shape[1]]).astype(np.float32))
 
 
-def _learn(table: Table, hashes: Bags, targets: np.ndarray, epochs: int, seed: int, progress: bool) -> Table:
-    from bitintent.training.network import Lesson, Network, Schedule
-
-    bags, steps = hashes.among(table.keys), epochs * -(-len(hashes) // _BATCH)
-    start = 0.001 * np.random.default_rng(seed).standard_normal((len(table.keys), BASE_DIM), np.float32)
-    schedule = Schedule(steps, _BATCH, row_rate=0.2, dropout=0.0, imitation=1.0, damping=0.003, decay=0.007)
-    network = Network(start, None, schedule, seed)
+def _learn(bags: Bags, features: int, targets: np.ndarray, epochs: int, seed: int, progress: bool) -> np.ndarray:
+    """A row for each of `features`, such that a bag's sum points at its target and has a length of about 1."""
+    steps = epochs * -(-len(bags) // _BATCH)
+    rows = 0.001 * np.random.default_rng(seed).standard_normal((features, BASE_DIM), np.float32)
+    schedule = Schedule(steps, _BATCH, row_rate=0.2, dropout=0.0, damping=0.003, decay=0.007)
     with bar("base table", steps, progress) as shown:
-        network.fit(Lesson(bags, targets), range(steps), shown.update)
-    rows = network.rows.numpy()
+        Network(rows, None, schedule, seed).fit(Samples(bags, targets), range(steps), shown.update)
     lengths = np.linalg.norm(bags.subset(np.arange(0, len(bags), 50)).sums(rows), axis=1)
-    return replace(table, rows=rows / lengths.mean())
+    return rows / lengths.mean()

@@ -15,9 +15,14 @@ from bitintent.training.encoder.finding import find_encoder
 from bitintent.training.holdout import train_with_holdout
 from bitintent.training.options import Options
 from bitintent.training.prototypes import as_centres, class_means
-from bitintent.training.task import OUTSIDE, OUTSIDE_COSINE, Task, check_learnable, endless_batches
+from bitintent.training.softmax import Softmax
+from bitintent.training.task import OUTSIDE, Task, check_learnable, endless_batches
 
-_BATCH, _RATE, _COSINE_SCALE = 256, 0.003, 22.0
+_BATCH = 256
+_EPOCHS, _LEAST_STEPS = 12, 100
+_RATE = 0.006
+_SHARPNESS = 22.0
+_DROPOUT = 0.1  # the share of a vector's dimensions left out of each step
 _EDGE_SHARE = 0.55  # of the examples' mean best score, since scores' range depends on the encoder and the head
 
 
@@ -25,13 +30,15 @@ def train(task: Task, options: Options) -> Model:
     encoder = find_encoder(options.encoder, "name another --encoder")
     vectors = unit(encoder.embed(task.texts, options.progress))
     check_learnable(task, vectors.any(axis=1))
-    steps, (to_fit, held) = max(100, 12 * len(vectors) // _BATCH), task.hold_back(options.seed)
+    steps = max(_LEAST_STEPS, _EPOCHS * len(vectors) // _BATCH)
+    to_fit, held = task.hold_back(options.seed)
 
     def make_head(kind: str, sentences: np.ndarray, tick: Tick) -> Head:
-        own, labels = vectors[sentences], task.labels[sentences]
+        own = vectors[sentences]
+        labels = task.labels[sentences]
         means = class_means(own[labels != OUTSIDE], labels[labels != OUTSIDE])
         directions = unit(means) if kind == "prototypes" else _fit(unit(means), own, labels, steps, options.seed, tick)
-        typical = float(np.mean(np.sum(unit(means) * directions, axis=1) * np.linalg.norm(means, axis=1)))
+        typical = float(np.mean(np.sum(means * directions, axis=1)))  # an example's score for its own intent
         prior = Calibration(*(round(value, 3) for value in (24 / typical, _EDGE_SHARE * typical, 20 / typical, -0.3)))
         return replace(Head.of(task.intents, directions, prior), centres=as_centres(means))
 
@@ -42,21 +49,21 @@ def train(task: Task, options: Options) -> Model:
     gains = is_right("prototypes").astype(int) - is_right("fitted") if len(held) else None
     kind = "prototypes" if gains is None or gains.sum() > 2 * np.linalg.norm(gains) else "fitted"
     notes = {"encoder": short_name(options.encoder), "head": kind}
-    return train_with_holdout(task, lambda *job: EncoderModel(encoder, make_head(kind, *job), notes), steps, options)
+
+    def fit(sentences: np.ndarray, tick: Tick) -> Model:
+        return EncoderModel(encoder, make_head(kind, sentences, tick), notes)
+
+    return train_with_holdout(task, fit, steps, options)
 
 
 def _fit(
     prototypes: np.ndarray, vectors: np.ndarray, labels: np.ndarray, steps: int, seed: int, tick: Tick
 ) -> np.ndarray:
-    """Softmax regression on cosines, from the prototypes, with a share of each vector's dimensions left out."""
-    random, velocity = np.random.default_rng(seed), np.zeros_like(prototypes)
+    """The prototypes after softmax regression."""
+    random = np.random.default_rng(seed)
+    softmax = Softmax(prototypes, _SHARPNESS)
     for step, batch in enumerate(islice(endless_batches(np.arange(len(labels)), _BATCH, random), steps)):
-        drawn = unit(vectors[batch] * (random.random((len(batch), vectors.shape[1]), np.float32) > 0.1))
-        floors = np.where(labels[batch] == OUTSIDE, OUTSIDE_COSINE, -1).astype(np.float32)[:, None]
-        chances = np.exp(_COSINE_SCALE * np.hstack([floors, drawn @ prototypes.T]))
-        chances /= chances.sum(axis=1, keepdims=True)
-        chances[np.arange(len(batch)), labels[batch] - OUTSIDE] -= 1
-        velocity = 0.8 * velocity + chances[:, 1:].T @ drawn
-        prototypes = unit(prototypes - velocity * np.float32(_RATE * (1 - step / steps) / (velocity.std() + 1e-2)))
+        is_kept = random.random((len(batch), vectors.shape[1]), np.float32) > _DROPOUT
+        softmax.step(unit(vectors[batch] * is_kept), labels[batch], _RATE * (1 - step / steps))
         tick()
-    return prototypes
+    return softmax.prototypes

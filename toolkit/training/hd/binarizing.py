@@ -6,46 +6,56 @@ the error as the prototypes weigh it, wins back most of what plain signs lose.
 
 import numpy as np
 
+from bitintent.models.hd.buckets import pack_rows
 from bitintent.models.hd.spec import MAX_WEIGHT
+from bitintent.training.calling import run
 
 _EMPHASIS = 10.0  # of the prototypes' directions in all, against all directions alike
 _CLIPPED = 0.005  # the share of rows too long for the largest weight, which leaves finer steps for the short
-_SWEEPS = 3
-_STRIDE = 16  # dimensions whose slopes are worked out together
-_CHUNK = 2048  # rows that stay in the cache
+_CHUNK = 512  # rows that stay in the cache
 
 
-def weigh(rows: np.ndarray) -> tuple[np.ndarray, float]:
-    """Each row's weight, and what a weight of 1 stands for."""
-    sizes = np.sqrt(np.einsum("ij,ij->i", rows, rows) / rows.shape[1])
-    step = float(np.quantile(sizes, 1 - _CLIPPED)) / MAX_WEIGHT
-    return np.clip(np.rint(sizes / step), 1, MAX_WEIGHT), step
+def root_mean_squares(rows: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.einsum("ij,ij->i", rows, rows) / rows.shape[1])
 
 
-def binarize(rows: np.ndarray, prototypes: np.ndarray) -> np.ndarray:
-    """Rows whose values differ only in sign."""
-    weights, step = weigh(rows)
-    sizes = (weights * step)[:, None]
-    # The square root of the prototypes' covariance, since its lesser directions part the intents that are most alike.
+def choose_step(sizes: np.ndarray) -> float:
+    """What a weight of 1 stands for, among rows whose root mean squares are `sizes`."""
+    return float(np.quantile(sizes, 1 - _CLIPPED)) / MAX_WEIGHT
+
+
+def binarize(
+    rows: np.ndarray, chosen: np.ndarray, step: float, prototypes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The packed signs and the weights of `rows[chosen]`. A row is about `step * weight * signs`.
+
+    The signs are a local minimum of eᵀ M e, where e is the row's error and M is `_metric`.
+    """
+    dim = rows.shape[1]
+    metric = _metric(prototypes)
+    diagonal = metric.diagonal().copy()
+    couplings = metric - np.diag(diagonal)
+    bits = np.empty((len(chosen), dim // 8), np.uint8)
+    weights = np.empty(len(chosen), np.uint16)
+    for start in range(0, len(chosen), _CHUNK):
+        part = slice(start, start + _CHUNK)
+        wanted = rows[chosen[part]]
+        weights[part] = np.clip(np.rint(root_mean_squares(wanted) / step), 1, MAX_WEIGHT)
+        wanted *= (1 / (np.float32(step) * weights[part]))[:, None]
+        signs = np.copysign(np.float32(1), wanted)
+        # A sign should agree with its pull: its own wanted value, and the error of the others that it can cancel.
+        pulls = (wanted - signs) @ couplings + wanted * diagonal
+        run("flip_signs", signs, pulls, len(signs), dim, couplings)
+        bits[part] = pack_rows(signs)
+    return bits, weights
+
+
+def _metric(prototypes: np.ndarray) -> np.ndarray:
+    """The identity, plus the square root of the prototypes' covariance.
+
+    The root is taken because the lesser directions are those that separate the most similar intents.
+    """
+    dim = prototypes.shape[1]
     _, spreads, directions = np.linalg.svd(prototypes - prototypes.mean(axis=0), full_matrices=False)
-    shares = _EMPHASIS * rows.shape[1] * spreads / (spreads.sum() + 1e-9)
-    metric = np.eye(rows.shape[1], dtype=np.float32) + directions.T * shares @ directions
-    wanted = rows / sizes
-    return sizes * np.concatenate(
-        [_descend(wanted[start : start + _CHUNK].T, metric).T for start in range(0, len(rows), _CHUNK)]
-    )
-
-
-def _descend(wanted: np.ndarray, metric: np.ndarray) -> np.ndarray:
-    """Signs [dim, row] at a local minimum, or near one, of (signs - wanted)ᵀ metric (signs - wanted)."""
-    wanted = np.ascontiguousarray(wanted)
-    signs, goal = np.copysign(np.float32(1), wanted), metric @ wanted
-    others = metric - np.diag(np.diag(metric))
-    for start in list(range(0, len(metric), _STRIDE)) * _SWEEPS:
-        part = slice(start, start + _STRIDE)
-        pulls = goal[part] - others[part] @ signs + others[part, part] @ signs[part]
-        for dimension in range(start, start + _STRIDE):
-            np.copysign(
-                np.float32(1), pulls[dimension - start] - others[dimension, part] @ signs[part], out=signs[dimension]
-            )
-    return signs
+    shares = _EMPHASIS * dim * spreads / (spreads.sum() + 1e-9)
+    return (np.eye(dim) + directions.T * shares @ directions).astype(np.float32)

@@ -28,14 +28,15 @@ _NEW_SHARE = 0.05  # of a model's rows, the most that one lesson may give to fea
 
 def first_model(task: Task, options: Options) -> Model:
     """A model whose rows are the base table's."""
-    base, (budget, hashes) = Table.load(options.base), survey(task, options)
+    base = Table.load(options.base)
+    budget, hashes = survey(task, options)
 
     def fit(sentences: np.ndarray, _: Tick) -> Model:
-        draft = FloatModel(base, budget, hashes.subset(sentences), task.labels[sentences], options.seed)
-        draft.prune()
-        draft.binarize()
-        model = draft.as_model(task.intents, {})
-        return type(model)(model.encoder, extend_head(model.head, task.intents, draft.vectors(), draft.labels), {})
+        floats = FloatModel(base, budget, hashes.subset(sentences), task.labels[sentences], options.seed)
+        floats.prune()
+        floats.binarize()
+        model = floats.as_model(task.intents, {})
+        return type(model)(model.encoder, extend_head(model.head, task.intents, floats.vectors(), floats.labels), {})
 
     return train_with_holdout(task, fit, 0, options)
 
