@@ -25,7 +25,8 @@ def teacher_folder(tmp_path_factory):
 
 
 def test_a_teacher_by_name_or_folder_gives_one_model(train, home, teacher_folder):
-    named, local = bitintent.train(HOME_TRAIN), bitintent.train(HOME_TRAIN, teacher=teacher_folder)
+    named = bitintent.train(HOME_TRAIN, teacher=TEACHER)
+    local = bitintent.train(HOME_TRAIN, teacher=teacher_folder)
     assert named.encoder == local.encoder != home.encoder
     assert named.training["teacher_share"] > 0.5
     assert bitintent.evaluate(named, HOME_TEST).accuracy >= 0.95
@@ -40,7 +41,7 @@ def test_in_a_large_task_the_teacher_sees_a_few_of_each_intent(train, teacher_fo
     assert bitintent.evaluate(bitintent.train(HOME_TRAIN, **options), HOME_TEST).accuracy >= 0.9
 
 
-def test_offline_the_cure_is_named(train, tmp_path):
+def test_offline_training_works_and_a_teacher_is_refused_with_the_cure(train, tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         offline = {
@@ -48,8 +49,11 @@ def test_offline_the_cure_is_named(train, tmp_path):
             "HF_HUB_CACHE": str(tmp_path),
             "HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}",
         }
-        line = refusal("train", HOME_TRAIN, "-o", tmp_path / "home.bit", env=os.environ | offline, timeout=20)
-    assert "--teacher none" in line
+        cli("train", HOME_TRAIN, "-o", tmp_path / "home.bit", env=os.environ | offline)
+        line = refusal(
+            "train", HOME_TRAIN, "-o", tmp_path / "home.bit", "--teacher", TEACHER, env=os.environ | offline, timeout=20
+        )
+    assert "without --teacher" in line
     assert "has no" in refusal("train", HOME_TRAIN, "-o", tmp_path / "home.bit", "--teacher", tmp_path)
 
 

@@ -13,6 +13,7 @@ from bitintent.models.hd.model import HdModel
 from bitintent.text.fold.table import FoldTable
 from bitintent.training.calling import run
 
+_LANES = 64  # the kernel takes rows whose width is a multiple of this
 _Features = ctypes.CFUNCTYPE(ctypes.c_ssize_t, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_ssize_t, ctypes.c_void_p)
 
 
@@ -53,9 +54,10 @@ class Bags:
         return type(self)(places, self.starts).where(places >= 0)
 
     def sums(self, rows: np.ndarray) -> np.ndarray:
-        """For each sentence, the sum of the `rows` that its features number. Their width is a multiple of 64."""
+        """For each sentence, the sum of the `rows` that its features number."""
         dim = rows.shape[1]
-        assert dim % 64 == 0
+        if dim % _LANES:
+            return self.sums(np.pad(rows, ((0, 0), (0, -dim % _LANES))))[:, :dim]
         sums = np.empty((len(self), dim), np.float32)
         run("sum_rows", self.values, self.starts, len(self), np.ascontiguousarray(rows, np.float32), dim, sums)
         return sums
