@@ -1,22 +1,28 @@
-"""Compiles a kernel module: `python -m bitintent.jit.compiler MODULE host|native`.
+"""Compiles a kernel module: `python -m bitintent.jit.compiler MODULE host CPU FEATURES`, or `... MODULE native`.
 
 `loader` runs this in a process of its own, where Numba is set to leave its LLVM code generic. For `host`, the
-module's `entry_points()` become code for this CPU. For `native`, its `classify` becomes LLVM's text, for an
-export to finish. The result goes to standard output, as `loader.Code`.
+module's `entry_points()` become code for the CPU that the caller sees. For `native`, its `classify` becomes LLVM's
+text, for an export to finish. The result goes to standard output, as `loader.Code`.
 """
 
 import re
 import sys
+import time
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import llvmlite.binding as llvm
 
-from bitintent.jit.loader import Code
+from bitintent.jit.cpu import Cpu
+from bitintent.jit.loader import Code, checksum
 from bitintent.jit.optimizing import host_machine, optimize, retarget
+
+_COMPILER_VERSIONS = ("numba._version", "llvmlite._version")  # modules whose source changes with each release
 
 
 def generic_module(entry_points: dict[str, Any]) -> llvm.ModuleRef:
+    """Numba's LLVM code for all `entry_points`, as one module in which each has its plain name."""
     module = llvm.parse_assembly("")
     for name, function in entry_points.items():
         part = llvm.parse_assembly(function.inspect_llvm())
@@ -26,7 +32,7 @@ def generic_module(entry_points: dict[str, Any]) -> llvm.ModuleRef:
 
 
 def flatten(module: llvm.ModuleRef, names: list[str], machine: llvm.TargetMachine) -> Code | None:
-    """Code that runs at any address with no linker, or None if this platform's assembly resists that.
+    """Code that runs at any address with no linker, or None if it has a reference that needs one.
 
     With its constants moved in among its instructions, the assembler resolves every reference itself.
     """
@@ -46,20 +52,49 @@ def flatten(module: llvm.ModuleRef, names: list[str], machine: llvm.TargetMachin
     return Code(names, True, sections[b".text"])
 
 
-def compile_for_host(kernel: Any) -> Code:
+def compile_for_host(kernel: Any, cpu: Cpu) -> Code:
     entry_points = kernel.entry_points()
-    names, machine = list(entry_points), host_machine(reloc="pic", codemodel="small")
+    names = list(entry_points)
+    machine = _machine_for(cpu, reloc="pic", codemodel="small")
     module = optimize(retarget(str(generic_module(entry_points)), machine.triple), names, machine)
-    flat = sys.platform == "linux" and flatten(module.clone(), names, machine)
-    return flat or Code(names, False, host_machine(jit=True).emit_object(module))
+    if sys.platform == "linux" and (flat := flatten(module.clone(), names, machine)):
+        return flat
+    return Code(names, False, _machine_for(cpu, jit=True).emit_object(module))
 
 
 def compile_for_export(kernel: Any) -> Code:
     from bitintent.jit.bindings import bind_native
 
-    return Code(["native"], False, str(generic_module({"native": bind_native(kernel.classify)})).encode())
+    module = generic_module({"native": bind_native(kernel.classify)})
+    return Code(["native"], False, str(module).encode())
+
+
+def imported_sources(kernel_name: str, began: float) -> list[tuple[str, int | None]]:
+    """The path and checksum of each module that this process took from bitintent or from the kernel's package.
+
+    A file edited since `began` gets no checksum, since the code may be of its earlier text.
+    """
+    packages = {"bitintent", kernel_name.partition(".")[0]}
+    names = [name for name in sys.modules if name.partition(".")[0] in packages]
+    modules = map(import_module, [*names, "__main__", *_COMPILER_VERSIONS])
+    sources = []
+    for path in filter(None, (module.__file__ for module in modules)):
+        edited = began <= Path(path).stat().st_mtime <= time.time()
+        sources.append((path, None if edited else checksum(path)))
+    return sources
+
+
+def _machine_for(cpu: Cpu, **options: Any) -> llvm.TargetMachine:
+    target = llvm.Target.from_triple(host_machine().triple)
+    return target.create_target_machine(cpu=cpu.name, features=cpu.features, opt=3, **options)
+
+
+def main(kernel_name: str, purpose: str, *cpu: str) -> None:
+    began = time.time()
+    kernel = import_module(kernel_name)
+    code = compile_for_host(kernel, Cpu(*cpu)) if purpose == "host" else compile_for_export(kernel)
+    sys.stdout.buffer.write(code._replace(sources=imported_sources(kernel_name, began)).to_bytes())
 
 
 if __name__ == "__main__":
-    compile_for = {"host": compile_for_host, "native": compile_for_export}[sys.argv[2]]
-    sys.stdout.buffer.write(compile_for(import_module(sys.argv[1])).to_bytes())
+    main(*sys.argv[1:])

@@ -2,15 +2,19 @@
 
 import struct
 
-_LINE = 64
+_CACHE_LINE = 64
 
 
 def build_image(*fields: int | float | bytes) -> bytes:
-    """A field of bytes goes on a cache line further on, and its word says where. It may be an image itself."""
+    """Lay out `fields` for a kernel.
+
+    The word of an int or a float holds its value. A field of bytes, which may be an image itself, is stored after the
+    words, at the start of a cache line, and its word holds that offset.
+    """
     image = bytearray(4 * len(fields))
     for index, field in enumerate(fields):
         if isinstance(field, bytes):
-            image += bytes(-len(image) % _LINE)
+            image += bytes(-len(image) % _CACHE_LINE)
             struct.pack_into("i", image, 4 * index, len(image))
             image += field
         else:

@@ -1,6 +1,9 @@
 """Finds a kernel's machine code in the cache, or has it compiled, and makes it callable.
 
 On Linux cached code needs neither Numba nor LLVM, which would take most of a start's time and memory.
+
+The cache has one file for each kernel, installation and CPU. The file lists the sources that it was compiled from,
+with their checksums, and is replaced when one of them changes.
 """
 
 import ctypes
@@ -9,13 +12,16 @@ import mmap
 import os
 import sys
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from bitintent.core.errors import BitintentError
 from bitintent.core.files import write_file
+from bitintent.jit import cpu
+from bitintent.jit.executable import load_executable
 
 _GENERIC_NUMBA = {
     "NUMBA_OPT": "0",
@@ -24,18 +30,20 @@ _GENERIC_NUMBA = {
     "NUMBA_LOOP_VECTORIZE": "0",
     "NUMBA_SLP_VECTORIZE": "0",
 }
-_in_use: list[object] = []  # what owns executable memory, which is never freed
+_SECONDS_BEFORE_NOTICE = 2.0
+_engines: list[object] = []  # they own executable memory, so they are never freed
 
 
 class Code(NamedTuple):
-    """If `flat`, `data` is ready to run and opens with an int32 offset for each name. Else an object file."""
+    """A compiled kernel."""
 
-    names: list[str]
-    flat: bool
-    data: bytes
+    names: list[str]  # of its entry points
+    flat: bool  # if so, `data` is ready to run and opens with an int32 offset for each name
+    data: bytes  # otherwise an object file, or LLVM's text for a native export
+    sources: Sequence[tuple[str, int | None]] = ()  # the path and `checksum` of each file that it was made from
 
     def to_bytes(self) -> bytes:
-        body = json.dumps([self.names, self.flat]).encode() + b"\n" + self.data
+        body = json.dumps([self.names, self.flat, self.sources]).encode() + b"\n" + self.data
         return zlib.crc32(body).to_bytes(4, "little") + body
 
     @classmethod
@@ -43,36 +51,52 @@ class Code(NamedTuple):
         if zlib.crc32(data[4:]).to_bytes(4, "little") != data[:4]:
             raise ValueError("damaged machine code")
         header, code = data[4:].split(b"\n", 1)
-        names, flat = json.loads(header)
-        return cls(names, flat, code)
+        names, flat, sources = json.loads(header)
+        return cls(names, flat, code, sources)
 
 
 @cache
 def entry_points(module: str) -> dict[str, int]:
     """The address of each of the `entry_points()` of a kernel module, such as `bitintent.models.hd.kernel`."""
-    return install(compiled_code(module, "host", "x86" if "sse2" in _cpu_features() else "neon"))
+    return install(compiled_code(module, "host", cpu.family()))
 
 
 def compiled_code(module: str, purpose: str, family: str) -> Code:
-    """`purpose` is as `compiler` takes it, and `family` as `vectors.FAMILY`."""
-    folder = os.environ.get("BITINTENT_CACHE") or _default_cache()
-    path = Path(folder, f"{module}-{purpose}-{family}-{_fingerprint(module):08x}.code")
-    try:
-        return Code.from_bytes(path.read_bytes())
-    except (OSError, ValueError):
+    """A kernel's code, from the cache if it can be. `purpose` is as `compiler` takes it, `family` as `vectors.FAMILY`.
+
+    Of the threads and processes that ask at once, one compiles and the others wait for it.
+    """
+    path = _cache_path(module, purpose, family)
+    if code := _read_if_current(path):
+        return code
+    with _notice_if_slow(), _locked(path):
+        if code := _read_if_current(path):
+            return code
         code = _compile(module, purpose, family)
-    with suppress(OSError, BitintentError):  # with no writable cache, every start compiles
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_file(path, code.to_bytes())
+        with suppress(OSError, BitintentError):  # with no writable cache, every start compiles
+            write_file(path, code.to_bytes())
     return code
 
 
 def install(code: Code) -> dict[str, int]:
+    """Make `code` runnable, and give the address of each entry point."""
     return _map(code) if code.flat else _link(code)
 
 
 def address_of(memory: mmap.mmap) -> int:
     return ctypes.addressof(ctypes.c_char.from_buffer(memory))
+
+
+def checksum(path: str) -> int:
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123  # pathlib would double the time of every start's check
+        return zlib.crc32(file.read())
+
+
+def _cache_path(module: str, purpose: str, family: str) -> Path:
+    folder = os.environ.get("BITINTENT_CACHE") or _default_cache()
+    installation = (__file__, sys.prefix, sys.version)
+    key = zlib.crc32(ascii((installation, cpu.identity())).encode())
+    return Path(folder, f"{module}-{purpose}-{family}-{key:08x}.code")
 
 
 def _default_cache() -> Path:
@@ -81,34 +105,62 @@ def _default_cache() -> Path:
     return Path(home if Path(home).is_absolute() else os.devnull, "bitintent")
 
 
-def _fingerprint(module: str) -> int:
-    """Changes with the kernel's source, the Python version and the CPU's instruction set."""
-    root = Path(__file__).parents[1]
-    folder = "/".join(module.split(".")[1:-1])
-    fingerprint = zlib.crc32(f"{sys.version} {_cpu_features()}".encode())
-    for pattern in ("jit/*.py", "text/**/*.py", "models/*.py", f"{folder}/*.py"):
-        for source in sorted(root.glob(pattern)):
-            fingerprint = zlib.crc32(source.read_bytes(), fingerprint)
-    return fingerprint
+def _read_if_current(path: Path) -> Code | None:
+    """The code in a cache file, unless the file is missing or damaged, or one of its sources has changed."""
+    with suppress(OSError, ValueError):
+        code = Code.from_bytes(path.read_bytes())
+        if all(checksum(source) == recorded for source, recorded in code.sources):
+            return code
+    return None
 
 
-@cache
-def _cpu_features() -> str:
-    with suppress(OSError), Path("/proc/cpuinfo").open() as lines:
-        for line in lines:
-            if line.startswith(("flags", "Features")):
-                return os.uname().machine + line
-    import llvmlite.binding as llvm
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """Hold a cache file's lock, which the system drops if the process dies.
 
-    return llvm.get_process_triple() + llvm.get_host_cpu_name() + llvm.get_host_cpu_features().flatten()
+    Going on without it, as on Windows or with no writable cache, only repeats work: the file is replaced whole.
+    """
+    with ExitStack() as held:
+        with suppress(OSError):
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if sys.platform != "win32":
+                import fcntl
+
+                file = held.enter_context(path.open("ab"))
+                fcntl.flock(file, fcntl.LOCK_EX)
+                held.callback(fcntl.flock, file, fcntl.LOCK_UN)  # closing is not enough if the process has forked
+        yield
+
+
+@contextmanager
+def _notice_if_slow() -> Iterator[None]:
+    from threading import Timer
+
+    timer = Timer(_SECONDS_BEFORE_NOTICE, _print_notice)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()
+
+
+@cache  # once a process, however many kernels it compiles
+def _print_notice() -> None:
+    if sys.stderr and sys.stderr.isatty():
+        print("Compiling for this CPU. Later runs start from the cache.", file=sys.stderr)
 
 
 def _compile(module: str, purpose: str, family: str) -> Code:
     import subprocess
 
     environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
-    environment |= _GENERIC_NUMBA | {"BITINTENT_FAMILY": family, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    environment |= _GENERIC_NUMBA
+    environment["BITINTENT_FAMILY"] = family
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
     command = [sys.executable, "-P", "-m", "bitintent.jit.compiler", module, purpose]
+    if purpose == "host":
+        command += cpu.describe()
     done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
@@ -117,13 +169,7 @@ def _compile(module: str, purpose: str, family: str) -> Code:
 
 
 def _map(code: Code) -> dict[str, int]:
-    memory = mmap.mmap(-1, len(code.data), flags=mmap.MAP_PRIVATE)
-    memory.write(code.data)
-    start = address_of(memory)
-    protect = ctypes.CDLL(None, use_errno=True).mprotect
-    if protect(ctypes.c_void_p(start), ctypes.c_size_t(len(memory)), mmap.PROT_READ | mmap.PROT_EXEC):
-        raise BitintentError(f"this system forbids compiled kernels: {os.strerror(ctypes.get_errno())}")
-    _in_use.append(memory)
+    start = load_executable(code.data)
     offsets = memoryview(code.data[: 4 * len(code.names)]).cast("i")
     return {name: start + offset for name, offset in zip(code.names, offsets, strict=True)}
 
@@ -137,5 +183,5 @@ def _link(code: Code) -> dict[str, int]:
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
     engine.add_object_file(llvm.ObjectFileRef.from_data(code.data))
     engine.finalize_object()
-    _in_use.append(engine)
+    _engines.append(engine)
     return {name: engine.get_function_address(name) for name in code.names}
