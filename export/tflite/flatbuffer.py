@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ai_edge_litert import schema_py_generated as schema
-
 from bitintent.export.tflite.metadata import METADATA_NAME, Port, build_metadata
-from bitintent.litert.graph import serialize
+from bitintent.litert.graph import RUNTIME_METADATA, schema, serialize
 
 
 def packed_layers(flatbuffer: bytes) -> int:
@@ -25,5 +23,6 @@ def with_metadata(flatbuffer: bytes, given: Port, outputs: Sequence[Port]) -> by
     for index, port in zip([*graph.inputs, *graph.outputs], [given, *outputs], strict=True):
         graph.tensors[index].name = port.name
     buffers = [b"" if buffer.data is None else buffer.data.tobytes() for buffer in model.buffers]
-    model.metadata = [schema.MetadataT(METADATA_NAME, len(buffers))]
+    kept = [entry for entry in model.metadata or () if entry.name.decode() == RUNTIME_METADATA]
+    model.metadata = [schema.MetadataT(METADATA_NAME, len(buffers)), *kept]
     return serialize(model, [*buffers, build_metadata([given], outputs)])

@@ -4,6 +4,7 @@ The layout is `metadata_schema.fbs` of tensorflow/tflite-support, whose own writ
 """
 
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 import flatbuffers
@@ -11,11 +12,71 @@ import flatbuffers
 from bitintent.loading.card import CARD_FILE, LABELS_FILE
 
 METADATA_NAME = "TFLITE_METADATA"
-_DESCRIPTIONS, _LABELS, _VOCABULARY = 1, {"axis": 2, "values": 3}, 5
-_FEATURE_PROPERTIES, _THRESHOLDING, _BERT_TOKENIZER = 1, 3, 4
 
-# A table is its fields by their place in the schema. An int is one byte: an enum, or a union's type.
-Table = dict[int, Any]
+# The schema's tables that we write. Each has its fields in the schema's order, up to the last that we set.
+# A union takes two fields: which of its members this is, and the member.
+_FIELDS = {
+    "ModelMetadata": (
+        "name",
+        "description",
+        "version",
+        "subgraph_metadata",
+        "author",
+        "license",
+        "associated_files",
+        "min_parser_version",
+    ),
+    "SubGraphMetadata": (
+        "name",
+        "description",
+        "input_tensor_metadata",
+        "output_tensor_metadata",
+        "associated_files",
+        "input_process_units",
+    ),
+    "TensorMetadata": (
+        "name",
+        "description",
+        "dimension_names",
+        "content",
+        "process_units",
+        "stats",
+        "associated_files",
+    ),
+    "AssociatedFile": ("name", "description", "type"),
+    "Content": ("content_properties_type", "content_properties"),
+    "FeatureProperties": (),
+    "ProcessUnit": ("options_type", "options"),
+    "ScoreThresholdingOptions": ("global_score_threshold",),
+    "BertTokenizerOptions": ("vocab_file",),
+}
+
+
+class _FileType(IntEnum):
+    DESCRIPTIONS = 1
+    TENSOR_AXIS_LABELS = 2
+    TENSOR_VALUE_LABELS = 3
+    VOCABULARY = 5
+
+
+class _ContentProperties(IntEnum):
+    FeatureProperties = 1
+
+
+class _ProcessUnitOptions(IntEnum):
+    ScoreThresholdingOptions = 3
+    BertTokenizerOptions = 4
+
+
+_LABEL_FILES = {"axis": _FileType.TENSOR_AXIS_LABELS, "values": _FileType.TENSOR_VALUE_LABELS}
+
+
+class _Table:
+    """One of the schema's tables. A field holds a string, a float, an enum, a table or a list of tables."""
+
+    def __init__(self, kind: str, /, **fields: Any) -> None:
+        self.kind = kind
+        self.fields = fields
 
 
 class Port(NamedTuple):
@@ -37,33 +98,52 @@ ANSWER = (
 
 def build_metadata(inputs: Sequence[Port], outputs: Sequence[Port], vocabulary: str | None = None) -> bytes:
     """`vocabulary` names a WordPiece file with which the caller is to tokenize."""
-    subgraph: Table = {2: list(map(_tensor, inputs)), 3: list(map(_tensor, outputs))}
+    subgraph = _Table(
+        "SubGraphMetadata",
+        input_tensor_metadata=[_tensor(port) for port in inputs],
+        output_tensor_metadata=[_tensor(port) for port in outputs],
+    )
     if vocabulary:
-        subgraph[5] = [{0: _BERT_TOKENIZER, 1: {0: [_file(vocabulary, _VOCABULARY)]}}]
-    model = {
-        0: "bitintent",
-        1: "Gives a sentence its intent.",
-        3: [subgraph],
-        6: [_file(CARD_FILE, _DESCRIPTIONS)],
-        7: "1.1.0" if vocabulary else "1.0.0",
-    }
+        tokenizer = _Table("BertTokenizerOptions", vocab_file=[_file(vocabulary, _FileType.VOCABULARY)])
+        subgraph.fields["input_process_units"] = [_process_unit(tokenizer)]
+    model = _Table(
+        "ModelMetadata",
+        name="bitintent",
+        description="Gives a sentence its intent.",
+        subgraph_metadata=[subgraph],
+        associated_files=[_file(CARD_FILE, _FileType.DESCRIPTIONS)],
+        min_parser_version="1.1.0" if vocabulary else "1.0.0",  # the schema gained tokenizers in 1.1.0
+    )
     builder = flatbuffers.Builder()
     builder.Finish(_write(builder, model), b"M001")
     return bytes(builder.Output())
 
 
-def _tensor(port: Port) -> Table:
-    table: Table = {0: port.name, 1: port.description, 3: {0: _FEATURE_PROPERTIES, 1: {}}}
+def _tensor(port: Port) -> _Table:
+    content = _Table(
+        "Content",
+        content_properties_type=_ContentProperties.FeatureProperties,
+        content_properties=_Table("FeatureProperties"),
+    )
+    tensor = _Table("TensorMetadata", name=port.name, description=port.description, content=content)
     if port.least is not None:
-        table[4] = [{0: _THRESHOLDING, 1: {0: port.least}}]
-    return table | ({6: [_file(LABELS_FILE, _LABELS[port.labels])]} if port.labels else {})
+        threshold = _Table("ScoreThresholdingOptions", global_score_threshold=float(port.least))
+        tensor.fields["process_units"] = [_process_unit(threshold)]
+    if port.labels:
+        tensor.fields["associated_files"] = [_file(LABELS_FILE, _LABEL_FILES[port.labels])]
+    return tensor
 
 
-def _file(name: str, kind: int) -> Table:
-    return {0: name, 2: kind}
+def _process_unit(options: _Table) -> _Table:
+    return _Table("ProcessUnit", options_type=_ProcessUnitOptions[options.kind], options=options)
 
 
-def _write(builder: flatbuffers.Builder, value: str | list[Table] | Table) -> int:
+def _file(name: str, kind: _FileType) -> _Table:
+    return _Table("AssociatedFile", name=name, type=kind)
+
+
+def _write(builder: flatbuffers.Builder, value: str | list[_Table] | _Table) -> int:
+    """Add `value` to the flatbuffer, and give its offset."""
     if isinstance(value, str):
         return builder.CreateString(value)
     if isinstance(value, list):
@@ -72,13 +152,19 @@ def _write(builder: flatbuffers.Builder, value: str | list[Table] | Table) -> in
         for item in reversed(items):
             builder.PrependUOffsetTRelative(item)
         return builder.EndVector()
-    offsets = {slot: _write(builder, field) for slot, field in value.items() if not isinstance(field, int | float)}
-    builder.StartObject(max(value, default=-1) + 1)
-    for slot, field in value.items():
-        if slot in offsets:
-            builder.PrependUOffsetTRelativeSlot(slot, offsets[slot], 0)
+
+    # What a table points to must be written before the table is begun.
+    offsets = {
+        name: _write(builder, field) for name, field in value.fields.items() if not isinstance(field, IntEnum | float)
+    }
+    names = _FIELDS[value.kind]
+    builder.StartObject(len(names))
+    for name, field in value.fields.items():
+        place = names.index(name)
+        if isinstance(field, IntEnum):
+            builder.PrependInt8Slot(place, field, 0)
         elif isinstance(field, float):
-            builder.PrependFloat32Slot(slot, field, None)
+            builder.PrependFloat32Slot(place, field, None)
         else:
-            builder.PrependInt8Slot(slot, field, 0)
+            builder.PrependUOffsetTRelativeSlot(place, offsets[name], 0)
     return builder.EndObject()

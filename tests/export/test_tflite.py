@@ -52,7 +52,7 @@ def test_other_widths_export(train, tmp_path, dim):
 def test_only_builtin_ops_are_used(home_tflite):
     model = schema.ModelT.InitFromPackedBuf(home_tflite.read_bytes())
     assert schema.BuiltinOperator.CUSTOM not in {code.builtinCode for code in model.operatorCodes}
-    assert [entry.name for entry in model.metadata] == [b"TFLITE_METADATA"]
+    assert [entry.name for entry in model.metadata] == [b"TFLITE_METADATA", b"min_runtime_version"]
 
 
 def test_a_wrong_export_is_not_put_in_place(home, tmp_path, monkeypatch):

@@ -7,25 +7,11 @@ import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
-# Where a kernel's code reads its options, an op must carry them, even as defaults.
-_OPTIONS = {
-    "ADD": "Add",
-    "CONCATENATION": "Concatenation",
-    "CONV_2D": "Conv2D",
-    "CUMSUM": "Cumsum",
-    "DIV": "Div",
-    "FULLY_CONNECTED": "FullyConnected",
-    "GATHER": "Gather",
-    "MAX_POOL_2D": "Pool2D",
-    "MUL": "Mul",
-    "PACK": "Pack",
-    "REDUCE_MAX": "Reducer",
-    "REDUCE_MIN": "Reducer",
-    "REDUCE_PROD": "Reducer",
-    "STRIDED_SLICE": "StridedSlice",
-    "SUB": "Sub",
-    "SUM": "Reducer",
-}
+from bitintent.litert.options import options_of, tensor_type
+from bitintent.litert.versions import OLDEST_RUNTIME, Use, version_of
+
+RUNTIME_METADATA = "min_runtime_version"
+_RUNTIME_BYTES = 16  # TensorFlow pads that entry to this size
 _INDEX_BITS = 12  # signs in an int16. More would save less than their table costs
 
 
@@ -38,20 +24,26 @@ class Value:
 
 
 class Graph:
+    """A model of one subgraph, built op by op. Ops and their options have the names of TFLite's `schema.fbs`."""
+
     # Each byte's bits, lowest first, with +1 for a set bit and -1 for a clear one.
     BYTE_SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little") * np.float32(2) - 1
 
     def __init__(self) -> None:
         self.subgraph = schema.SubGraphT(tensors=[], inputs=[], outputs=[], operators=[])
-        self.op_codes: dict[str, int] = {}
+        self.op_codes: dict[tuple[str, int], int] = {}  # the index of each op's name and version
+        self.runtime = OLDEST_RUNTIME  # the oldest TensorFlow Lite that has all the ops
         self._buffers: dict[bytes, int] = {b"": 0}  # the format reserves buffer 0
         self._constants: dict[tuple[Any, ...], Value] = {}
 
     def serialize(self, metadata: dict[str, bytes]) -> bytes:
+        """The flatbuffer, with the entries of `metadata` and one that names the oldest runtime for it."""
+        major, minor = self.runtime
+        metadata = metadata | {RUNTIME_METADATA: f"{major}.{minor}.0".encode().ljust(_RUNTIME_BYTES, b"\0")}
         model = schema.ModelT(
             version=3,
             description="bitintent",
-            operatorCodes=[_op_code(name) for name in self.op_codes],
+            operatorCodes=[_op_code(name, version) for name, version in self.op_codes],
             subgraphs=[self.subgraph],
             metadata=[schema.MetadataT(name, self._buffer(data)) for name, data in metadata.items()],
         )
@@ -65,7 +57,8 @@ class Graph:
 
     def output(self, name: str, value: Value, shape: list[int]) -> None:
         tensor = self.subgraph.tensors[value.index]
-        tensor.name, tensor.shape = name, shape
+        tensor.name = name
+        tensor.shape = shape
         self.subgraph.outputs.append(value.index)
 
     def constant(self, data: Any, dtype: Any = None) -> Value:
@@ -83,14 +76,16 @@ class Graph:
     def ops(self, name: str, inputs: Any, dtypes: list[Any], **options: Any) -> list[Value]:
         """Add an op with an output for each of `dtypes`."""
         outputs = [self._tensor(dtype, []) for dtype in dtypes]
+        values = self._values(inputs)
+        use = Use([value.dtype.name for value in values], [value.dtype.name for value in outputs], options)
+        version = version_of(name, use)
+        self.runtime = max(self.runtime, version.runtime)
         operator = schema.OperatorT(
-            opcodeIndex=self.op_codes.setdefault(name, len(self.op_codes)),
-            inputs=[value.index for value in self._values(inputs)],
+            opcodeIndex=self.op_codes.setdefault((name, version.number), len(self.op_codes)),
+            inputs=[value.index for value in values],
             outputs=[value.index for value in outputs],
         )
-        if name in _OPTIONS:
-            operator.builtinOptionsType = getattr(schema.BuiltinOptions, f"{_OPTIONS[name]}Options")
-            operator.builtinOptions = getattr(schema, f"{_OPTIONS[name]}OptionsT")(**options)
+        operator.builtinOptionsType, operator.builtinOptions = options_of(name, use)
         self.subgraph.operators.append(operator)
         return outputs
 
@@ -115,11 +110,16 @@ class Graph:
         The runtime runs these ops only once, since they gather from constants and come before any other. A cast from
         bytes it would run for every sentence.
         """
-        count, half, first = len(signs), _INDEX_BITS // 2, len(self.subgraph.operators)
+        count = len(signs)
+        first = len(self.subgraph.operators)
         bits = np.pad(signs.reshape(count, -1) > 0, ((0, -count % _INDEX_BITS), (0, 0)))
         indices = (bits.reshape(-1, _INDEX_BITS) @ (1 << np.arange(_INDEX_BITS))).astype(np.int16)
-        halves = np.stack(np.divmod(np.arange(1 << _INDEX_BITS, dtype=np.int16), np.int16(1 << half))[::-1], axis=1)
-        table = self.op("GATHER", self.BYTE_SIGNS[: 1 << half, :half].astype(np.int8), halves)
+
+        # The table of each index's twelve signs is itself gathered, from the signs of its two halves.
+        half = _INDEX_BITS // 2
+        high, low = np.divmod(np.arange(1 << _INDEX_BITS, dtype=np.int16), np.int16(1 << half))
+        half_signs = self.BYTE_SIGNS[: 1 << half, :half].astype(np.int8)
+        table = self.op("GATHER", half_signs, np.stack([low, high], axis=1))
         padded = self.op("RESHAPE", self.op("GATHER", table, indices), [len(bits), *signs.shape[1:]])
         unpacked = self.op("GATHER", padded, np.arange(count, dtype=np.int32))
         self.subgraph.operators = self.subgraph.operators[first:] + self.subgraph.operators[:first]
@@ -140,18 +140,15 @@ class Graph:
         ]
 
     def _tensor(self, dtype: Any, shape: list[int], buffer: int = 0) -> Value:
-        kind = getattr(schema.TensorType, np.dtype(dtype).name.upper())
-        self.subgraph.tensors.append(schema.TensorT(shape=shape, type=kind, buffer=buffer))
+        self.subgraph.tensors.append(schema.TensorT(shape=shape, type=tensor_type(dtype), buffer=buffer))
         return Value(len(self.subgraph.tensors) - 1, np.dtype(dtype))
 
 
 def serialize(model: Any, buffers: list[bytes]) -> bytes:
     """The flatbuffer of a `schema.ModelT`, with one signature that names its tensors."""
     graph = model.subgraphs[0]
-    inputs, outputs = (
-        [schema.TensorMapT(graph.tensors[index].name, index) for index in indices]
-        for indices in (graph.inputs, graph.outputs)
-    )
+    inputs = [schema.TensorMapT(graph.tensors[index].name, index) for index in graph.inputs]
+    outputs = [schema.TensorMapT(graph.tensors[index].name, index) for index in graph.outputs]
     model.signatureDefs = [schema.SignatureDefT(inputs, outputs, "serving_default", 0)]
     model.buffers = list(map(_AlignedBuffer, buffers))
     builder = flatbuffers.Builder(sum(map(len, buffers)) + 100_000)
@@ -174,7 +171,7 @@ class _AlignedBuffer:
         return schema.BufferEnd(builder)
 
 
-def _op_code(name: str) -> Any:
+def _op_code(name: str, version: int) -> Any:
     code = getattr(schema.BuiltinOperator, name)
     old_code = min(code, schema.BuiltinOperator.PLACEHOLDER_FOR_GREATER_OP_CODES)
-    return schema.OperatorCodeT(deprecatedBuiltinCode=old_code, builtinCode=code, version=1)
+    return schema.OperatorCodeT(deprecatedBuiltinCode=old_code, builtinCode=code, version=version)
