@@ -1,24 +1,9 @@
 #!/bin/sh
-# Installs bitintent into .venv, then trains, exports and measures a model of smart-home commands.
-set -eu
-cd "$(dirname "$0")"
-
-# Larq runs on Python 3.11 and 3.12 only.
-for python in ${PYTHON:-python3 python3.12 python3.11}; do
-    [ -x .venv/bin/pip ] && break
-    if "$python" -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)])' 2>/dev/null; then
-        "$python" -m venv .venv
+# Runs quickstart.py with PYTHON, or else with the first Python here that is new enough.
+for python in ${PYTHON:-python3 python3.12 python3.11 python3.13 python3.14}; do
+    if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+        exec "$python" "$(dirname "$0")/quickstart.py"
     fi
 done
-[ -x .venv/bin/pip ] || { echo "Training needs Python 3.11 or 3.12. Install one, or set PYTHON to it." >&2; exit 1; }
-.venv/bin/pip install --quiet --disable-pip-version-check --editable ".[train,dev]"
-
-run() {
-    printf '\n$ bitintent %s\n' "$*"
-    .venv/bin/bitintent "$@"
-}
-run train examples/smart_home/train.csv -o home.bit
-run predict home.bit "switch the lamp off" "will it rain tonight" "who wrote Hamlet"
-run evaluate home.bit examples/smart_home/test.csv
-run export home.bit --to tflite -o home.tflite
-run bench home.bit home.tflite --data examples/smart_home/test.csv
+echo "bitintent needs Python 3.11 or later. Install one, or set PYTHON to it." >&2
+exit 1

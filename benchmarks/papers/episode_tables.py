@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bitintent.benchmarks.papers import episodes
-from bitintent.benchmarks.papers.known_encoders import BASE, ENCODERS, open_known, resolve
+from bitintent.benchmarks.papers.known_encoders import BASE, ENCODERS, file_or_name, open_known, resolve
 from bitintent.benchmarks.papers.published import MA, MA_TRANSFER
 from bitintent.benchmarks.pictures import new_figure, save_figure
 from bitintent.benchmarks.reproducing import NOT_RUN, Request, Table
@@ -67,7 +67,7 @@ def _within(request: Request) -> Table:
     frozen = {
         (row, dataset): partial(score_frozen, request.meta_encoder, dataset, "mean")
         if row == _UNTRAINED
-        else partial(score_frozen, row, dataset)
+        else partial(score_frozen, file_or_name(row), dataset)
         for row, dataset in product(dict.fromkeys(run_as.values()), datasets)
     }
     done = request.grid.run(frozen)

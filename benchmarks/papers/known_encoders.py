@@ -54,6 +54,12 @@ def resolve(name: str) -> str:
     return name
 
 
+def file_or_name(name: str) -> str:
+    """The file of an encoder that is one, so that kept results follow its changes. Otherwise `name`."""
+    known = ENCODERS.get(name)
+    return known.model if known and known.model.endswith(".onnx") else name
+
+
 def open_known(name: str, pooling: str | None = None) -> tuple[Embed, bool]:
     """How to embed with one of ENCODERS, or with any other encoder, and whether its distance is the cosine.
 

@@ -53,7 +53,7 @@ def test_the_base_table_in_episodes_and_in_a_picture(downloads, tmp_path):
 
 META = """
 import json, sys
-from bitintent.benchmarks.episode_tables import score_meta
+from bitintent.benchmarks.papers.episode_tables import score_meta
 jobs = [("protonet", "banking77", 1), ("protonet", "banking77", 60)]
 jobs += [("protaugment", "hwu64", 6), ("protaugment", "liu", 3)]
 scores = [score_meta(how, sys.argv[1], on, on, 1, 1, how != "protonet", count, sys.argv[2]) for how, on, count in jobs]

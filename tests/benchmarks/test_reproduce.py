@@ -1,7 +1,9 @@
 import json
 import os
 import re
+import shutil
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -10,25 +12,62 @@ from bitintent.benchmarks import reproduce
 from bitintent.benchmarks.grid import Grid
 from bitintent.benchmarks.tables.jobs import JOBS
 from bitintent.cli.root import main
-from tests.support import cli, need_module, public_data
+from tests.support import ROOT, cli, need_module, public_data, python
+
+CALLS = []
 
 
-def note(path, stop_at, number):
-    with open(path, "a") as calls:  # noqa: PTH123
-        calls.write(str(number))
-    if os.environ.get(stop_at) == str(number):
+def note(number):
+    CALLS.append(number)
+    if os.environ.get("STOP_AT") == str(number):
         raise KeyboardInterrupt
     return number * 2
 
 
 def test_a_stopped_grid_resumes(tmp_path, monkeypatch):
-    cells = {number: partial(note, str(tmp_path / "calls"), "STOP_AT", number) for number in range(4)}
+    cells = {number: partial(note, number) for number in range(4)}
     monkeypatch.setenv("STOP_AT", "2")
     with pytest.raises(KeyboardInterrupt):
         Grid(tmp_path, jobs=1).run(cells)
     monkeypatch.delenv("STOP_AT")
     assert Grid(tmp_path, jobs=1).run(cells) == {0: 0, 1: 2, 2: 4, 3: 6}
-    assert (tmp_path / "calls").read_text() == "01223"
+    assert CALLS == [0, 1, 2, 2, 3]
+
+
+def read_weights(options):
+    return Path(options["encoder"], "weights").read_text()
+
+
+def test_a_kept_result_is_not_used_once_a_named_file_changes(tmp_path):
+    (tmp_path / "encoder").mkdir()
+    cells = {"cell": partial(read_weights, {"encoder": str(tmp_path / "encoder")})}
+    for weights in ("old", "new"):
+        (tmp_path / "encoder/weights").write_text(weights)
+        assert Grid(tmp_path / "results", jobs=1).run(cells) == {"cell": weights}
+
+
+RANDOM_CELL = """
+import functools, secrets
+from bitintent.benchmarks.grid import Grid
+print(Grid("results", jobs=1).run({0: functools.partial(secrets.token_hex)}))
+"""
+
+
+def test_a_kept_result_is_not_used_once_the_code_or_the_base_table_changes(tmp_path):
+    package = shutil.copytree(ROOT / "toolkit", tmp_path / "bitintent")
+    for name in ("export", "devices", "benchmarks"):
+        shutil.copytree(ROOT / name, package / name)
+
+    def result():
+        return python(RANDOM_CELL, cwd=tmp_path).stdout
+
+    results = [result()]
+    assert result() == results[0]
+    for changed in ("training/options.py", "training/base/base.table"):
+        with (package / changed).open("ab") as file:
+            file.write(b"\n")
+        results.append(result())
+    assert len(set(results)) == 3
 
 
 @pytest.mark.slow
