@@ -1,20 +1,16 @@
 """F1 against latency and against size, with the Pareto front."""
 
-import io
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
-import matplotlib
-from matplotlib.figure import Figure
-
+from bitintent.devices.columns import names_of, show_bytes, show_time, typical_latency
 from bitintent.devices.measurement import Measurement
+from bitintent.evaluation.report.plots import Axis, Plot, Point
 
-_MARKERS = "osD^vP*X"
-Point = tuple[float, float]  # a cost and an F1
+_Cost = Callable[[Measurement], float | None]
 
 
 def pareto_front(points: Sequence[Point]) -> list[Point]:
-    """Those that no other beats or equals in both, from the cheapest."""
+    """Of (cost, F1) points, those that no other beats or equals in both, from the cheapest."""
     front: list[Point] = []
     for point in sorted(points, key=lambda point: (point[0], -point[1])):
         if not front or point[1] > front[-1][1]:
@@ -22,44 +18,42 @@ def pareto_front(points: Sequence[Point]) -> list[Point]:
     return front
 
 
-def plot(measurements: Sequence[Measurement]) -> str:
-    """An `svg` element. Colours stand for artifacts and shapes for devices."""
-    artifacts, devices = (
-        list(dict.fromkeys(getattr(each, key) for each in measurements)) for key in ("artifact", "device")
-    )
-    costs = {
-        "median latency, µs": lambda each: each.latency_us.p50,
-        "file size, MB": lambda each: (each.size_bytes or 0) / 1e6,
-    }
-    with matplotlib.rc_context({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "", "font.size": 9}):
-        figure, legend = Figure((10, 3.8), layout="constrained"), dict[str, Any]()
-        for axes, (name, cost) in zip(figure.subplots(1, 2, sharey=True), costs.items(), strict=True):
-            shown = [
-                (each, (cost(each), each.macro_f1)) for each in measurements if cost(each) and each.macro_f1 is not None
-            ]
-            for each, point in shown:
-                style = {
-                    "color": f"C{artifacts.index(each.artifact)}",
-                    "marker": _MARKERS[devices.index(each.device) % len(_MARKERS)],
-                }
-                legend[f"{each.artifact} on {each.device}" if len(devices) > 1 else each.artifact] = axes.scatter(
-                    *point, zorder=3, **style
-                )
-            if shown:
-                front = pareto_front([point for _, point in shown])
-                front.append((max(point[0] for _, point in shown), front[-1][1]))
-                (legend["Pareto front"],) = axes.step(*zip(*front, strict=True), "--", where="post", color="grey")
-                axes.set_xscale("log")
-                axes.xaxis.set_major_formatter("{x:g}")
-                axes.xaxis.set_minor_formatter("")
-            axes.set_xlabel(name)
-            axes.grid(alpha=0.3)
-        figure.axes[0].set_ylabel("macro F1")
-        names = sorted(legend, key=lambda name: name == "Pareto front")
-        figure.legend(
-            [legend[name] for name in names], [f" {name}"[-45:] for name in names], loc="outside right", frameon=False
-        )
-        figure.savefig(
-            text := io.StringIO(), format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        )
-    return text.getvalue()[text.getvalue().index("<svg") :]
+def make_plots(measurements: Sequence[Measurement]) -> list[Plot]:
+    """One plot for each cost that some measurement with an F1 has."""
+    # A file has the same size on every device, so it is drawn once.
+    artifacts = list({each.artifact: each for each in measurements if each.macro_f1 is not None}.values())
+    plots = [
+        _plot(measurements, "latency", typical_latency, show_time),
+        _plot(artifacts, "file size", lambda each: each.size_bytes, show_bytes, with_devices=False),
+    ]
+    return [plot for plot in plots if plot is not None]
+
+
+def _plot(
+    measurements: Sequence[Measurement],
+    title: str,
+    cost_of: _Cost,
+    show: Callable[[float], str],
+    with_devices: bool = True,
+) -> Plot | None:
+    names = names_of(measurements) if with_devices else [each.artifact for each in measurements]
+    dots: list[tuple[Point, str]] = []
+    for name, each in zip(names, measurements, strict=True):
+        cost = cost_of(each)
+        if cost is not None and cost > 0 and each.macro_f1 is not None:
+            dots.append(((cost, each.macro_f1), name))
+    if not dots:
+        return None
+    points = [point for point, _ in dots]
+    across = Axis.of_powers(title, [cost for cost, _ in points], show)
+    plot = Plot(across, Axis.of_shares("macro F1", [f1 for _, f1 in points], "{:.0%}".format))
+    front = pareto_front(points)
+    for point, name in dots:
+        plot.dot(point, name, "plain" if point in front else "faint")
+    if len(dots) > 1:
+        steps = []
+        next_costs = [*(cost for cost, _ in front[1:]), across.ticks[-1]]
+        for (cost, f1), next_cost in zip(front, next_costs, strict=True):
+            steps += [(cost, f1), (next_cost, f1)]
+        plot.guide(steps, "Pareto front")
+    return plot

@@ -1,39 +1,61 @@
 """An evaluation as text for a terminal."""
 
-from dataclasses import astuple
-
-from bitintent.cli.display import table
-from bitintent.cli.streaming import NO_INTENT
+from bitintent.cli.display import one_line, table
+from bitintent.evaluation.cross_validation import CrossValidation
 from bitintent.evaluation.metrics import Evaluation
+from bitintent.evaluation.report import wording
 
-_CONFUSIONS = 10
+_MOST_ROWS = 10
+_MOST_INTENTS = 20
+_LONGEST_TEXT = 70
 
 
-def evaluation(result: Evaluation) -> str:
-    scores = [
-        (score.intent, f"{score.precision:.3f}", f"{score.recall:.3f}", f"{score.f1:.3f}", score.examples)
-        for score in result.per_intent
+def evaluation(result: Evaluation, every_mistake: bool = False) -> str:
+    """What a user will get, then the figures before rejection, and then what to mend."""
+    headlines = [(each.name, each.share, each.interval) for each in wording.headlines(result)]
+    thresholds = wording.thresholds(result)
+    mistakes = wording.mistakes(result)
+    parts = [
+        wording.verdict(result),
+        table(("", "share", "95% interval"), headlines),
+        "\n".join(wording.cautions(result)),
+        _before_rejection(result),
+        _listing(thresholds, len(thresholds.rows)),
+        wording.threshold_advice(result),
+        _listing(wording.intents(result), _MOST_INTENTS),
     ]
-    parts = [table(("intent", "precision", "recall", "F1", "examples"), scores)]
-    if result.confusions:
-        rows = [(each.intent, each.predicted or NO_INTENT, each.count) for each in result.confusions[:_CONFUSIONS]]
-        parts.append(table(("intent", "mistaken for", "times"), rows, names=2))
-    if result.unknown_labels:
-        parts.append(f"Labels that the model never saw, counted as wrong: {', '.join(result.unknown_labels)}")
-    rejection, (low, high) = result.rejection, result.accuracy_interval
+    if isinstance(result, CrossValidation):
+        parts += [_listing(each, _MOST_ROWS) for each in wording.advice(result)]
+    else:
+        parts.append(_listing(wording.confusions(result), _MOST_ROWS))
+    if every_mistake:
+        parts.append(_listing(mistakes, len(mistakes.rows), longest=None))
+    else:
+        parts.append(_listing(mistakes, _MOST_ROWS, rest="--mistakes"))
+    return "\n\n".join(filter(None, parts))
+
+
+def _before_rejection(result: Evaluation) -> str:
+    low, high = result.accuracy_interval
+    rejection = result.rejection
     lines = [
-        f"Accuracy {result.accuracy:.2%} (95% interval {low:.1%} to {high:.1%}) on {result.examples} examples",
+        f"Before rejection: accuracy {result.accuracy:.2%} (95% interval {low:.1%} to {high:.1%})",
         f"Macro F1 {result.macro_f1:.4f}, micro F1 {result.micro_f1:.4f}",
         f"Calibration error {result.calibration_error:.3f}",
-        f"With rejection under {rejection.threshold:g}: accuracy {rejection.in_scope_accuracy:.2%}",
     ]
+    if result.slot_f1 is not None:
+        lines.append(f"Slot F1 {result.slot_f1:.4f}, exact match {result.exact_match:.2%}")
     if rejection.auroc is not None:
-        lines[-1] += f", out-of-scope recall {rejection.out_of_scope_recall:.2%}, AUROC {rejection.auroc:.4f}"
-        points = [
-            (f"{threshold:g}", *(f"{share:.1%}" for share in shares))
-            for threshold, *shares in map(astuple, rejection.trade_off)
-        ]
-        parts.append(
-            table(("threshold", "in-scope accuracy", "in-scope rejected", "out-of-scope recall"), points, names=0)
-        )
-    return "\n\n".join([*parts, "\n".join(lines)])
+        lines.append(f"Negatives: out-of-scope recall {rejection.out_of_scope_recall:.2%}, AUROC {rejection.auroc:.4f}")
+    return "\n".join(lines)
+
+
+def _listing(listing: wording.Listing, most: int, rest: str = "--json", longest: int | None = _LONGEST_TEXT) -> str:
+    """A table of at most `most` rows. `rest` is the option that shows them all."""
+    if not listing.rows:
+        return ""
+    rows = [[one_line(str(first), longest), *others] for first, *others in listing.rows[:most]]
+    lines = [f"{listing.title}. {listing.note}", table(listing.headers, rows, listing.names)]
+    if len(listing.rows) > most:
+        lines.append(f"and {len(listing.rows) - most:,} more, which {rest} lists")
+    return "\n".join(lines)

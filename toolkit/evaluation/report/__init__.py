@@ -1,0 +1,1 @@
+"""Results as people read them: their wording, and self-contained pages with plots."""
