@@ -135,7 +135,7 @@ def test_a_model_without_an_onnx_file_is_converted(corpus):
     texts = texts_of(HOME_TEST)
     assert (
         np.sum(unit(find_encoder(TINY, "").embed(texts)) * unit(Pretrained.load(TINY).embed(texts)), axis=1).min()
-        > 0.97
+        > 0.999
     )
 
 

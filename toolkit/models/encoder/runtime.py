@@ -1,5 +1,6 @@
 """A sentence encoder in ONNX with its tokenizer, run on this machine by onnxruntime."""
 
+import json
 import os
 import unicodedata
 import zlib
@@ -25,15 +26,19 @@ _MAX_TOKENIZER = 10**8
 _BATCH_TOKENS = 256
 
 
-def open_session(network: bytes) -> Any:
-    """On one thread, so that results do not depend on the number of cores. What it refuses raises ValueError."""
+def open_session(network: bytes | str) -> Any:
+    """Open a network, or its file. What onnxruntime refuses raises ValueError.
+
+    It runs on one thread, so that results do not depend on the number of cores.
+    """
     require("onnx", "an ONNX model", only="onnxruntime")
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4  # fatal errors only
     try:
         return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # its classes have no common base
@@ -46,14 +51,16 @@ def has_words(text: str) -> bool:
 
 @dataclass(frozen=True)
 class OnnxEncoder(Encoder):
-    network: bytes  # its first output is a vector, or one for each token
+    network: bytes  # its first output is the sentence's finished vector, or a vector for each token
     tokenizer: str  # as the tokenizers library writes one
-    pooling: str = "mean"  # or "first"
+    pooling: str = "mean"  # or "first"; used only where the network gives a vector for each token
+    max_tokens: int = MAX_TOKENS
 
     @classmethod
     def around(cls, session: Any, tokenizer: str) -> Self:
         """One that only tokenizes and feeds for a network that is already open."""
-        encoder = cls(b"", tokenizer)
+        truncation = json.loads(tokenizer).get("truncation") or {}
+        encoder = cls(b"", tokenizer, max_tokens=min(truncation.get("max_length", MAX_TOKENS), MAX_TOKENS))
         vars(encoder)["session"] = session
         return encoder
 
@@ -71,7 +78,7 @@ class OnnxEncoder(Encoder):
         except Exception as error:  # it raises no narrower class
             raise ValueError(error) from error
         tokenizer.no_padding()
-        tokenizer.enable_truncation(MAX_TOKENS)
+        tokenizer.enable_truncation(self.max_tokens)
         return tokenizer
 
     @cached_property
@@ -83,11 +90,23 @@ class OnnxEncoder(Encoder):
         return [port.name for port in self.session.get_inputs()]
 
     @cached_property
-    def width(self) -> int:
+    def _output_shape(self) -> tuple[int, ...]:
         try:
-            return self._run([self.tokenize("hello")]).shape[1]
+            shape = self.session.run(None, self.feed([self.tokenize("hello")]))[0].shape
         except Exception as error:
             raise ValueError(f"it does not run as a sentence encoder ({error!r:.200})") from error
+        expect(len(shape) in (2, 3), f"it does not run as a sentence encoder, since its output has the shape {shape}")
+        return shape
+
+    @property
+    def width(self) -> int:
+        """The size of its vectors."""
+        return self._output_shape[-1]
+
+    @property
+    def gives_tokens(self) -> bool:
+        """Whether the network's first output has a vector for each token, which `pooling` makes one."""
+        return len(self._output_shape) == 3
 
     @property
     def dim(self) -> int:
@@ -110,16 +129,18 @@ class OnnxEncoder(Encoder):
     def feed(self, tokens: list[list[int]]) -> dict[str, np.ndarray]:
         """The network's inputs, for texts of one length."""
         ids = np.array(tokens, np.int64)
-        return {
-            name: ids if name == "input_ids" else np.full_like(ids, name == "attention_mask") for name in self._inputs
-        }
+        known = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
+        if "position_ids" in self._inputs:
+            known["position_ids"] = np.cumsum(np.ones_like(ids), axis=1) - 1
+        return {name: known.get(name, np.zeros_like(ids)) for name in self._inputs}
 
     def embed(self, texts: Sequence[Text], progress: bool = False, *, in_batches: bool = False) -> np.ndarray:
         """float32 [text, dim], not normalized. A text with no words has zeros.
 
         `in_batches` is quicker, but int8 activations then share a scale, so a vector depends on its neighbours.
         """
-        tokens, vectors = list(map(self.tokenize, texts)), np.zeros((len(texts), self.dim), np.float32)
+        tokens = list(map(self.tokenize, texts))
+        vectors = np.zeros((len(texts), self.dim), np.float32)
         room = _BATCH_TOKENS if in_batches and self.session.get_inputs()[0].shape[0] != 1 else 1
 
         def fill(batch: list[int]) -> None:
@@ -137,7 +158,10 @@ class OnnxEncoder(Encoder):
     def parts(self) -> Parts:
         stored = {"network": self.network, "tokenizer": self._deflated_tokenizer}
         tensors = {name: Tensor("uint8", (len(data),), data) for name, data in stored.items()}
-        return {"pooling": self.pooling, "max_bytes": MAX_BYTES}, tensors
+        settings: dict[str, Any] = {"pooling": self.pooling, "max_bytes": MAX_BYTES}
+        if self.max_tokens != MAX_TOKENS:
+            settings["max_tokens"] = self.max_tokens
+        return settings, tensors
 
     @classmethod
     def restore(cls, settings: dict[str, Any], tensors: dict[str, Tensor]) -> Self:
@@ -146,11 +170,15 @@ class OnnxEncoder(Encoder):
             tokenizer = zlib.decompressobj().decompress(tensors["tokenizer"].data, _MAX_TOKENIZER).decode()
         except zlib.error as error:
             raise ValueError(error) from error
-        return cls(tensors["network"].data, tokenizer, settings["pooling"])
+        max_tokens = settings.get("max_tokens", MAX_TOKENS)
+        expect(isinstance(max_tokens, int) and 0 < max_tokens <= MAX_TOKENS, "its token limit is out of range")
+        return cls(tensors["network"].data, tokenizer, settings["pooling"], max_tokens)
 
     def _run(self, tokens: list[list[int]]) -> np.ndarray:
         output = self.session.run(None, self.feed(tokens))[0]
-        return output if output.ndim == 2 else output[:, 0] if self.pooling == "first" else output.mean(axis=1)
+        if output.ndim == 2:
+            return output
+        return output[:, 0] if self.pooling == "first" else output.mean(axis=1)
 
 
 def _batches(tokens: list[list[int]], room: int) -> list[list[int]]:

@@ -38,10 +38,27 @@ def distill(
     seed: int = 0,
     progress: bool = False,
 ) -> Distilled:
-    """`student` is "transformer" or "average". `sentences` caps how many are drawn, evenly from the corpora.
-    Half as many again are made up from those.
+    """Train a small encoder to give a teacher's sentence vectors, and write it as int8 ONNX.
 
     Progress is kept in `output`.checkpoint, from which the same call goes on after an interruption.
+
+    Args:
+        teacher: A sentence encoder's folder, or its name on Hugging Face.
+        corpora: Unlabelled sentences, each a file or a list.
+        output: The `.onnx` file to write, which `train` takes as its `encoder`.
+        student: "transformer" for a few of the teacher's layers, or "average" for a mean of token embeddings.
+        layers: How many layers a transformer student has.
+        vocabulary: How many tokens the student has.
+        sentences: The most to draw, evenly from the corpora. Half as many again are generated from those.
+        epochs: Passes over the sentences.
+        seed: For the draw, the student's start and the order of batches.
+        progress: Whether to show a bar.
+
+    Returns:
+        The file's size, and how well it agrees with the teacher on held-back sentences.
+
+    Example:
+        >>> distill("sentence-transformers/all-MiniLM-L6-v2", ["chat.txt"], "small.onnx")
     """
     corpora = list(corpora)
     check_output(output, *corpora)
@@ -58,27 +75,35 @@ def distill(
     from bitintent.training.encoder.pretrained import Pretrained, best_device, mixed_precision, torch
 
     torch.manual_seed(seed)
-    held, source = min(_HELD_BACK, len(texts) // 10), Pretrained.load(str(teacher)).to(best_device())
+    held = min(_HELD_BACK, len(texts) // 10)
+    source = Pretrained.load(str(teacher)).to(best_device())
     if student == "average":
-        pupil = students.averaged(source, texts[held:], vocabulary)
+        learner = students.averaged(source, texts[held:], vocabulary)
     else:
-        pupil = students.cut_down(source, texts[held:], layers, vocabulary)
+        learner = students.cut_down(source, texts[held:], layers, vocabulary)
     settings = [str(teacher), student, layers, vocabulary, epochs, seed, texts]
     checkpoint = Checkpoint(Path(f"{output}.checkpoint"), settings)
     state = checkpoint.read()
     if not state:
-        wanted, count = source.embed(texts[:held]), (len(texts) - held) // 2
+        wanted = source.embed(texts[:held])
+        count = (len(texts) - held) // 2
         with mixed_precision():
             words = known_words(texts[held:], source.tokenizer.get_vocab(), count)
-            lesson = texts[held:] + make_up(texts[held:], words, source.embed(words), count, seed)
-            targets = torch.from_numpy(unit(source.embed(lesson, progress))).half()
-        state = {"step": 0, "texts": lesson, "targets": targets, "held": torch.from_numpy(unit(wanted))}
-    imitate(pupil.to(best_device()), state, checkpoint, epochs, _RATES[student], seed, progress)
+            training_texts = texts[held:] + make_up(texts[held:], words, source.embed(words), count, seed)
+            targets = torch.from_numpy(unit(source.embed(training_texts, progress))).half()
+        state = {"step": 0, "texts": training_texts, "targets": targets, "held": torch.from_numpy(unit(wanted))}
+    imitate(learner.to(best_device()), state, checkpoint, epochs, _RATES[student], seed, progress)
 
-    encoder, wanted = to_onnx(pupil), state["held"].numpy()
+    encoder = to_onnx(learner, quick=True)
+    wanted = state["held"].numpy()
     got = unit(encoder.embed(texts[:held]))[:, : wanted.shape[1]]
-    ours, theirs = ((vectors @ vectors.T - 2 * np.eye(held)).argmax(axis=1) for vectors in (got, wanted))
     write_file(output, encoder.network)
     checkpoint.path.unlink(missing_ok=True)
     cosine = float(np.sum(got * wanted) / held)
-    return Distilled(len(encoder.network), cosine, float(np.mean(ours == theirs)), state["step"])
+    neighbours = float(np.mean(_nearest_others(got) == _nearest_others(wanted)))
+    return Distilled(len(encoder.network), cosine, neighbours, state["step"])
+
+
+def _nearest_others(vectors: np.ndarray) -> np.ndarray:
+    """For each unit vector, the number of the other one that is nearest."""
+    return (vectors @ vectors.T - 2 * np.eye(len(vectors))).argmax(axis=1)

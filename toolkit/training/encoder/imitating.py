@@ -22,7 +22,8 @@ State = dict[str, Any]  # the step, the texts and their targets and, once begun,
 class Checkpoint:
     def __init__(self, path: Path, settings: object) -> None:
         """A file that was written with other `settings` is refused."""
-        self.path, self._job = path, hashlib.sha256(json.dumps(settings).encode()).hexdigest()
+        self.path = path
+        self._job = hashlib.sha256(json.dumps(settings).encode()).hexdigest()
 
     def read(self) -> State:
         """Empty if there is no file."""
@@ -44,28 +45,30 @@ class Checkpoint:
 
 
 def imitate(
-    pupil: Pretrained, state: State, checkpoint: Checkpoint, epochs: int, rate: float, seed: int, progress: bool
+    student: Pretrained, state: State, checkpoint: Checkpoint, epochs: int, rate: float, seed: int, progress: bool
 ) -> None:
-    tokens, random = pupil.tokenize(state["texts"]), np.random.default_rng(seed)
+    """Train `student` on the cosine to the targets in `state`, from the step at which that stands."""
+    tokens = student.tokenize(state["texts"])
+    random = np.random.default_rng(seed)
     size = 64 if len(tokens) < 100_000 else 128
     batches = [batch for _ in range(epochs) for batch in shuffled_batches(tokens, size, random)]
-    optimizer = torch.optim.AdamW(pupil.parameters(), rate, betas=(0.9, 0.98), weight_decay=0, fused=True)
+    optimizer = torch.optim.AdamW(student.parameters(), rate, betas=(0.9, 0.98), weight_decay=0, fused=True)
     if "weights" in state:
-        pupil.load_state_dict(state["weights"])
+        student.load_state_dict(state["weights"])
         optimizer.load_state_dict(state["optimizer"])
     saved = -float("inf")
-    pupil.train()
+    student.train()
     with bar("distilling", len(batches), progress) as shown:
         shown.update(state["step"])
         for step in range(state["step"], len(batches)):
             if time.monotonic() - saved > _CHECKPOINT_SECONDS:
                 checkpoint.write(
-                    state | {"step": step, "weights": pupil.state_dict(), "optimizer": optimizer.state_dict()}
+                    state | {"step": step, "weights": student.state_dict(), "optimizer": optimizer.state_dict()}
                 )
                 saved = time.monotonic()
             optimizer.param_groups[0]["lr"] = rate * min(20 * (step + 1) / len(batches), 1 - step / len(batches))
             with mixed_precision():
-                vectors = pupil(*pupil.pad([tokens[index] for index in batches[step]]))
+                vectors = student(*student.pad([tokens[index] for index in batches[step]]))
             targets = state["targets"][batches[step]].to(vectors.device, torch.float32)
             (1 - torch.cosine_similarity(vectors.float(), targets)).mean().backward()
             optimizer.step()

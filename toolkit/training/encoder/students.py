@@ -30,11 +30,14 @@ class _Renumbered(torch.nn.Module):
 
 
 class Averaged(Pretrained):
+    """An encoder whose network is one embedding table."""
+
     def states(self, ids: Any, mask: Any) -> Any:
         return self.network(ids)
 
 
 def cut_down(teacher: Pretrained, texts: Sequence[str], layers: int, vocabulary: int) -> Pretrained:
+    """A copy of `teacher` with `layers` of its layers, evenly spaced, and its commonest tokens in `texts`."""
     network = copy.deepcopy(teacher.network).cpu()
     stacks = [module for module in network.modules() if isinstance(module, torch.nn.ModuleList)]
     if len(stacks) != 1 or layers > len(stacks[0]):
@@ -53,7 +56,7 @@ def cut_down(teacher: Pretrained, texts: Sequence[str], layers: int, vocabulary:
         positions.weight = torch.nn.Parameter(positions.weight[: MAX_TOKENS + 4].detach().clone())
     tokenizer, kept = _prune(teacher, texts, vocabulary)
     network.set_input_embeddings(_Renumbered(network.get_input_embeddings(), kept))
-    return Pretrained(network, tokenizer, teacher.pooling)
+    return Pretrained(network, tokenizer, teacher.pipeline)
 
 
 def averaged(teacher: Pretrained, texts: Sequence[str], vocabulary: int) -> Pretrained:
@@ -74,8 +77,10 @@ def averaged(teacher: Pretrained, texts: Sequence[str], vocabulary: int) -> Pret
 
 def _prune(teacher: Pretrained, texts: Sequence[str], size: int) -> tuple[Any, list[int]]:
     """A tokenizer with the special tokens, the single letters and the commonest others, which all keep their ids."""
-    spec, ids = json.loads(teacher.tokenizer.to_str()), teacher.tokenizer.get_vocab()
-    counts, model = Counter(token for row in teacher.tokenize(texts) for token in row), spec["model"]
+    spec = json.loads(teacher.tokenizer.to_str())
+    model = spec["model"]
+    ids = teacher.tokenizer.get_vocab()
+    counts = Counter(token for row in teacher.tokenize(texts) for token in row)
     letters = [
         number
         for token, number in ids.items()
