@@ -1,3 +1,5 @@
+"""Installing: the wheel, the plain install from a git URL, and the quick start."""
+
 import json
 import os
 import shlex
@@ -7,7 +9,8 @@ import zipfile
 
 import pytest
 
-from tests.support import HOME_TEST, HOME_TRAIN, ROOT, cli, need_program, python, run, tool
+from bitintent.training.options import TEACHER
+from tests.support import HOME_TEST, HOME_TRAIN, ROOT, arm_python, cli, need_program, python, run, tool
 
 FOLDERS = {"toolkit": "bitintent", **{name: f"bitintent/{name}" for name in ("export", "devices", "benchmarks")}}
 pytestmark = pytest.mark.slow
@@ -17,9 +20,9 @@ pytestmark = pytest.mark.slow
 def source(tmp_path_factory):
     """A repository of what is here now, committed or not."""
     folder = tmp_path_factory.mktemp("source")
-    for name in FOLDERS:
+    for name in (*FOLDERS, "examples"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("setup.py", "setup.cfg", "pyproject.toml", "README.md", "LICENSE"):
+    for name in ("setup.py", "setup.cfg", "pyproject.toml", "README.md", "LICENSE", "quickstart.sh", "quickstart.py"):
         shutil.copy(ROOT / name, folder)
     git = (need_program("git"), "-C", folder, "-c", "user.name=bitintent", "-c", "user.email=")
     for command in (["init"], ["add", "."], ["commit", "-m", "Copy the source"]):
@@ -42,6 +45,11 @@ def plain(source, tmp_path_factory):
     return venv
 
 
+def offline(*command, **options):
+    """Run a command in a network namespace of its own, which reaches nothing."""
+    return run(need_program("unshare"), "--net", "--map-root-user", *command, **options)
+
+
 def test_the_wheel_holds_every_file_under_one_name(wheel):
     expected = {
         f"{package}/{path.relative_to(ROOT / name)}"
@@ -57,24 +65,64 @@ def test_the_wheel_does_the_main_job_outside_the_checkout(wheel, home, tmp_path)
     run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", tmp_path / "site", wheel)
     there = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}}
     assert python("import bitintent; print(bitintent.__file__)", **there).stdout.startswith(str(tmp_path))
-    cli("train", HOME_TRAIN, "--teacher", "none", "-o", "home.bit", **there)
+    cli("train", HOME_TRAIN, "-o", "home.bit", **there)
     cli("export", "home.bit", "--to", "tflite", "-o", "home.tflite", **there)
     (result,) = json.loads(cli("bench", "home.tflite", "--data", HOME_TEST, "--json", **there).stdout)
     assert (tmp_path / "home.bit").read_bytes() == home.to_bytes()
     assert result["macro_f1"] > 0.9
 
 
-def test_the_plain_install_teaches_and_exports_with_numpy_2(plain, tmp_path):
+def test_the_plain_install_trains_offline_with_numpy_2(plain, tmp_path):
     command = plain / "bin/bitintent"
-    assert run(plain / "bin/python", "-c", "import numpy; print(numpy.__version__)").stdout.startswith("2.")
-    run(command, "teach", HOME_TRAIN, "-o", "home.bit", cwd=tmp_path)
-    run(command, "export", "home.bit", "--to", "tflite", "-o", "home.tflite", cwd=tmp_path)
-    assert run(command, "predict", "home.tflite", "lock the door", cwd=tmp_path).stdout.startswith("lock_door\t")
+    versions = run(plain / "bin/pip", "freeze").stdout
+    assert "numpy==2." in versions and "tensorflow" not in versions and "onnxruntime" not in versions
+    assert offline(command, "train", HOME_TRAIN, "-o", "home.bit", cwd=tmp_path).stderr == ""
+    offline(command, "export", "home.bit", "--to", "tflite", "-o", "home.tflite", cwd=tmp_path)
+    result = json.loads(offline(command, "evaluate", "home.tflite", HOME_TEST, "--json", cwd=tmp_path).stdout)
+    assert result["accuracy"] > 0.9
 
 
-def test_the_plain_install_says_which_python_trains_and_how_to_add_an_extra(plain, home_bit, tmp_path):
+TRAIN_UNDER_QEMU = """
+import platform, sys, bitintent
+sys.executable = sys.argv[1]  # the package starts it to compile, and that must go through QEMU too
+model = bitintent.train(sys.argv[2])
+model.save("home.bit")
+print(platform.machine(), *(model.predict(text).intent for text in sys.argv[3:]))
+"""
+
+
+def test_the_plain_install_trains_offline_on_aarch64(source, tmp_path):
+    platforms = [f"--platform=manylinux{libc}_aarch64" for libc in ("_2_28", "_2_27", "_2_26", "2014")]
+    there = ("--target", tmp_path / "site", "--only-binary=:all:", "--python-version=3.11", *platforms)
+    run(sys.executable, "-m", "pip", "install", *there, f"git+{source.as_uri()}")
+    qemu = [f"PYTHONPATH={tmp_path}/site" if "PYTHONPATH=" in str(part) else str(part) for part in arm_python("arm64")]
+    launcher = tmp_path / "python"
+    launcher.write_text(f'#!/bin/sh\nexec {shlex.join(qemu)} "$@"\n')
+    launcher.chmod(0o755)
+
+    environment = {"BITINTENT_CACHE": str(tmp_path / "cache"), "PATH": os.environ["PATH"]}
+    arguments = (launcher, HOME_TRAIN, "fan on", "qwzzkx plrt")
+    done = offline(launcher, "-c", TRAIN_UNDER_QEMU, *arguments, cwd=tmp_path, env=environment)
+    assert done.stdout.split() == ["aarch64", "fan_on", "None"]
+    assert json.loads(cli("evaluate", tmp_path / "home.bit", HOME_TEST, "--json").stdout)["accuracy"] > 0.9
+
+
+def test_the_quick_start_says_why_it_skips_larq(source, tmp_path):
+    run(need_program("git"), "clone", source, tmp_path)
+    environment = os.environ | {"PYTHON": str(tool("python3.13/bin/python"))}
+    lines = run(tmp_path / "quickstart.sh", env=environment).stdout.splitlines()
+    (skipped,) = (line for line in lines if line.startswith("Skipped"))
+    assert "Python 3.11 and 3.12" in skipped
+    assert [line.split()[2] for line in lines if line.startswith("$")] == "train predict evaluate export bench".split()
+
+
+def test_the_plain_install_says_which_python_has_larq_and_how_to_add_an_extra(plain, home_bit, tmp_path):
     command = plain / "bin/bitintent"
-    assert "Python 3.11 and 3.12" in run(command, "train", HOME_TRAIN, "-o", tmp_path / "new.bit", check=False).stderr
+    train = (command, "train", HOME_TRAIN, "-o", tmp_path / "new.bit")
+    (line,) = run(*train, "--model", "binary-mlp", check=False).stderr.splitlines()
+    assert "Python 3.11 and 3.12" in line
+    (line,) = run(*train, "--teacher", TEACHER, check=False).stderr.splitlines()
+    assert "the 'onnx' extra" in line
     export = (command, "export", home_bit, "--to", "native", "--target", "wasm", "-o", tmp_path)
     pip, *arguments = shlex.split(run(*export, check=False).stderr.partition("Run: ")[2])
     run(plain / "bin" / pip, *arguments)
