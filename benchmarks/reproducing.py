@@ -64,7 +64,24 @@ def reproduce(
     progress: bool = False,
     **options: Any,
 ) -> Table:
-    """Run one of `TABLES`. Results already in the folder `results` are kept. `options` are those of `Request`."""
+    """Run the experiments of one of our tables, or of a paper's.
+
+    Args:
+        table: One of `TABLES`.
+        results: A folder that keeps each experiment's result. One is used again only with the same code and inputs.
+        jobs: How many experiments run at once, or -1 for one a core.
+        dask: The address of a Dask scheduler to run them on.
+        progress: Whether to show a progress bar.
+        options: Fields of `Request`, such as `only` and `runs`.
+
+    Returns:
+        The table's title, headers and rows, as text.
+
+    Example:
+        >>> table = reproduce(9, only=["svc", "semhash"], runs=1)
+        >>> table.headers[:3]
+        ['classifier', 'word', 'semhash']
+    """
     if str(table) not in TABLES:
         raise BitintentError(f"there is no table {table!r}: choose one of {', '.join(TABLES)}")
     request = Request(str(table), Grid(results, jobs, dask, progress), **options)

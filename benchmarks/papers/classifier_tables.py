@@ -59,18 +59,17 @@ def score(row: str, column: str, dim: int, runs: int, train: Sequence[Example], 
     scores = []
     for seed in range(runs):
         vectorizer = _vectorizer(column, dim, seed, texts)
-        vectors, (classifier, grid) = vectorizer.fit_transform(texts), _classifier(row, seed)
+        vectors = vectorizer.fit_transform(texts)
+        classifier, grid = _classifier(row, seed)
         with warnings.catch_warnings(action="ignore"):  # of convergence, and of classes with one sentence
             if grid:
                 # Balancing within each fold keeps a sentence's copies out of the fold that scores it.
                 folds = [(balanced(fit), held) for fit, held in KFold(5, shuffle=True, random_state=seed).split(texts)]
-                classifier.set_params(
-                    **GridSearchCV(classifier, grid, cv=folds, refit=False).fit(vectors, labels).best_params_
-                )
+                search = GridSearchCV(classifier, grid, cv=folds, refit=False).fit(vectors, labels)
+                classifier.set_params(**search.best_params_)
             chosen = balanced(np.arange(len(texts)))
-            answers = classifier.fit(vectors[chosen], labels[chosen]).predict(
-                vectorizer.transform([text for text, _ in test])
-            )
+            classifier.fit(vectors[chosen], labels[chosen])
+            answers = classifier.predict(vectorizer.transform([text for text, _ in test]))
         scores.append(float(np.mean(names[answers] == np.array([intent for _, intent in test]))))
     return scores
 

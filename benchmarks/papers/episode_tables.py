@@ -60,7 +60,9 @@ def score_meta(
 
 
 def _within(request: Request) -> Table:
-    paper, names = MA[request.table], request.table == "5"
+    """Tables 1 and 5, in which a method is trained and tested on classes of one data set."""
+    paper = MA[request.table]
+    names = request.table == "5"  # whether an intent's name counts as one more example
     rows = [*_META, _UNTRAINED, *ENCODERS, *request.encoders]
     chosen, datasets, shots = request.pick(rows, list(episodes.SETS), _SHOTS)
     run_as = {row: resolve(row) for row in chosen if row not in _META}
@@ -97,6 +99,7 @@ def _within(request: Request) -> Table:
 
 
 def _transfer(request: Request) -> Table:
+    """Table 3, in which a method is trained on one data set and tested on Banking77."""
     methods, sources, shots = request.pick(list(MA_TRANSFER), list(MA_TRANSFER["protaugment"]), _SHOTS)
     sbert = resolve("sbert-paraphrase") if "pa-sbert-paraphrase" in methods else "sbert-paraphrase"
     starts = {"protaugment": request.meta_encoder, "pa-sbert-paraphrase": ENCODERS[sbert].model}
@@ -151,17 +154,20 @@ def _picture(request: Request) -> Table:
     path = request.picture or "tsne.png"
     known = [*_META, *ENCODERS, *request.encoders]
     chosen = request.pick(known)[0] if request.only else ["paraphrase-minilm", "minilm", BASE, *request.encoders]
-    texts, labels = zip(
-        *((text, label) for label in _PICTURED for text in episodes.whole_set("hwu64")[label][:60]), strict=True
-    )
-    figure, rows = new_figure(path, 3.4 * len(chosen) + 1.8, 3.6), []
+    classes = episodes.whole_set("hwu64")
+    pictured = [(text, label) for label in _PICTURED for text in classes[label][:60]]
+    texts, labels = zip(*pictured, strict=True)
+    figure = new_figure(path, 3.4 * len(chosen) + 1.8, 3.6)
+    rows = []
     for name, axes in zip(chosen, figure.subplots(1, len(chosen), squeeze=False)[0], strict=True):
         if name in _META:
             from bitintent.benchmarks.papers.meta_learning import meta_train
 
             vectors = meta_train(name, request.meta_encoder, "hwu64", 1, 1, False, request.episodes, "").embed(texts)
         else:
-            vectors = open_known(name := resolve(name))[0](texts)
+            name = resolve(name)
+            embed, _ = open_known(name)
+            vectors = embed(texts)
         points = TSNE(random_state=0).fit_transform(vectors)
         for label in _PICTURED:
             axes.scatter(*points[np.array(labels) == label].T, s=6, label=label)

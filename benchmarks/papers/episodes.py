@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,10 @@ from bitintent.models.scoring import unit
 
 SETS = {"banking77": "BANKING77", "hwu64": "HWU64", "liu": "Liu", "clinc150": "OOS"}
 SPLITS = range(1, 6)
-EPISODES, WAYS, QUERIES = 600, 5, 5
-# The paper's code parts these words, though the paper does not say so.
+EPISODES = 600
+WAYS = 5  # classes in an episode
+QUERIES = 5  # sentences to classify, of each class
+# The paper's code splits these words, though the paper does not say so.
 _GLUED = (
     "light dim, light change, light up, light on, light off, command stop, don't care, query contact, add contact, "
     "send email, create or add"
@@ -58,15 +61,20 @@ def flatten(classes: Classes) -> list[str]:
 
 
 def draw_episodes(classes: Classes, shots: int, with_names: bool, seed: int, ways: int = WAYS) -> Iterator[Episode]:
-    random, sizes = np.random.default_rng(seed), np.array(list(map(len, classes.values())))
-    starts, large_enough = np.cumsum(sizes) - sizes, np.flatnonzero(sizes >= shots + QUERIES)
+    """Random episodes, without end."""
+    random = np.random.default_rng(seed)
+    sizes = np.array([len(texts) for texts in classes.values()])
+    starts = np.cumsum(sizes) - sizes
+    large_enough = np.flatnonzero(sizes >= shots + QUERIES)
     while True:
         chosen = random.choice(large_enough, ways, replace=False)
         rows = np.array(
             [starts[label] + random.choice(sizes[label], shots + QUERIES, replace=False) for label in chosen]
         )
-        names = [sizes.sum() + chosen[:, None]] * with_names
-        yield Episode(np.hstack([rows[:, :shots], *names]), rows[:, shots:])
+        support = rows[:, :shots]
+        if with_names:
+            support = np.column_stack([support, sizes.sum() + chosen])
+        yield Episode(support, rows[:, shots:])
 
 
 def episode_accuracy(
@@ -81,8 +89,9 @@ def episode_accuracy(
 ) -> float:
     """`vectors` are those of `flatten(classes)`. The distance is squared Euclidean, unless `cosine`."""
     right = 0.0
-    for _, episode in zip(range(count), draw_episodes(classes, shots, with_names, 0, ways), strict=False):
-        prototypes, queries = vectors[episode.support].mean(axis=1), vectors[episode.queries]
+    for episode in islice(draw_episodes(classes, shots, with_names, 0, ways), count):
+        prototypes = vectors[episode.support].mean(axis=1)
+        queries = vectors[episode.queries]
         closeness = queries @ unit(prototypes).T if cosine else 2 * queries @ prototypes.T - (prototypes**2).sum(axis=1)
         right += np.mean(closeness.argmax(axis=2) == np.arange(ways)[:, None])
     return float(right / count)

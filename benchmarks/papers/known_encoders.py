@@ -48,7 +48,10 @@ def resolve(name: str) -> str:
     if not known or not known.stand_in:
         return name
     try:
-        fetch(known.model, "config.json", cure="") if known.pooling else find_encoder(known.model, "")
+        if known.pooling:
+            fetch(known.model, "config.json", cure="")
+        else:
+            find_encoder(known.model, "")
     except BitintentError:
         return known.stand_in
     return name

@@ -35,7 +35,8 @@ def make_table(request: Request) -> Table:
     runs = range(request.runs or 1)
     cells = {}
     for model, name, seed in product(models, datasets, runs):
-        options, (train, test) = _MODELS[model] | {"dim": request.dim, "seed": seed}, parts[name]
+        options = _MODELS[model] | {"dim": request.dim, "seed": seed}
+        train, test = parts[name]
         cells[model, name, seed] = partial(run_one, options, train, test, is_timed=(name, seed) == (datasets[0], 0))
     results = replace(request.grid, jobs=1).run(cells)  # alone, since it times
     rows = []

@@ -2,8 +2,10 @@
 
 import copy
 import json
+import math
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,10 +14,13 @@ from bitintent.benchmarks.datasets import read_public
 from bitintent.benchmarks.papers import episodes
 from bitintent.training.encoder.pretrained import Pretrained, best_device, load_model, torch
 
-_RATE, _BASE_WIDTH = 2e-5, 768
-_CHECK_EVERY = 600
-_MLM_BATCH, _MASKED = 32, 0.15
-_UNLABELLED, _PARAPHRASES = 5, 5  # in an episode, and of each
+_RATE = 2e-5
+_BASE_WIDTH = 768  # RoBERTa-base's
+_CHECK_EVERY = 600  # episodes between validations
+_MLM_BATCH = 32
+_MASKED = 0.15  # the share of tokens to predict
+_UNLABELLED = 5  # sentences in an episode
+_PARAPHRASES = 5  # of each unlabelled sentence
 _GENERATED = 2000  # sentences to paraphrase, where none are ready
 
 
@@ -23,18 +28,21 @@ def meta_train(
     method: str, start: str, dataset: str, split: int, shots: int, with_names: bool, count: int, paraphraser: str
 ) -> Pretrained:
     """The encoder after `count` episodes of the split's training classes, as it was when it validated best."""
-    encoder = (
-        Pretrained.load(start, "mean")
-        if method == "protonet"
-        else copy.deepcopy(_after_mlm(start, dataset, count // 2))
-    )
+    if method == "protonet":
+        encoder = Pretrained.load(start, "mean")
+    else:
+        encoder = copy.deepcopy(_after_mlm(start, dataset, count // 2))
     torch.manual_seed(split)
     encoder.to(best_device()).train()
-    classes, valid = (episodes.split_of(dataset, split, part) for part in ("train", "valid"))
-    valid = {label: texts[:40] for label, texts in valid.items()}
-    tokens, random = encoder.tokenize(episodes.flatten(classes)), np.random.default_rng(split)
+    classes = episodes.split_of(dataset, split, "train")
+    valid = {label: texts[:40] for label, texts in episodes.split_of(dataset, split, "valid").items()}
+    tokens = encoder.tokenize(episodes.flatten(classes))
+    random = np.random.default_rng(split)
     pairs = _paraphrases(dataset, paraphraser, min(_GENERATED, count)) if method == "protaugment" else []
-    optimizer, best = _adam(encoder), (-1.0, dict[str, Any]())
+    optimizer = _adam(encoder)
+    check_every = min(_CHECK_EVERY, math.ceil(count / 3))
+    best_accuracy = -1.0
+    best_weights = None
 
     def loss(rows: Sequence[Sequence[int]], support: np.ndarray, queries: np.ndarray) -> Any:
         vectors = encoder(*encoder.pad([rows[index] for index in np.append(support, queries)]))
@@ -42,24 +50,23 @@ def meta_train(
         wanted = torch.arange(len(queries), device=vectors.device).repeat_interleave(queries.shape[1])
         return torch.nn.functional.cross_entropy(-(torch.cdist(vectors[support.size :], prototypes) ** 2), wanted)
 
-    for step, episode in zip(
-        range(1, count + 1), episodes.draw_episodes(classes, shots, with_names, split), strict=False
-    ):
+    drawn = episodes.draw_episodes(classes, shots, with_names, split)
+    for step, episode in enumerate(islice(drawn, count), start=1):
         total = loss(tokens, *episode)
         if pairs:
             # Each unlabelled sentence is to lie nearest the mean of its own paraphrases, ever more as training goes on.
             chosen = [pairs[index] for index in random.choice(len(pairs), _UNLABELLED, replace=False)]
             places = np.arange(_UNLABELLED * (_PARAPHRASES + 1)).reshape(_UNLABELLED, -1)
-            consistency = loss(
-                encoder.tokenize([text for group in chosen for text in group]), places[:, 1:], places[:, :1]
-            )
+            group_tokens = encoder.tokenize([text for group in chosen for text in group])
+            consistency = loss(group_tokens, places[:, 1:], places[:, :1])
             total = total + step / count * (consistency - total)
         _step(optimizer, total)
-        if step % min(_CHECK_EVERY, -(-count // 3)) == 0 or step == count:
+        if step % check_every == 0 or step == count:
             accuracy = episodes.episode_accuracy(valid, encoder.embed(episodes.flatten(valid)), shots, with_names)
-            if accuracy > best[0]:
-                best = accuracy, copy.deepcopy(encoder.state_dict())
-    encoder.load_state_dict(best[1])
+            if accuracy > best_accuracy:
+                best_accuracy = accuracy
+                best_weights = copy.deepcopy(encoder.state_dict())
+    encoder.load_state_dict(best_weights)
     return encoder.eval()
 
 
@@ -76,9 +83,9 @@ def _after_mlm(start: str, dataset: str, steps: int) -> Pretrained:
         ids, mask = encoder.pad([tokens[index] for index in batch])
         draws = torch.rand(ids.shape, device=ids.device) / _MASKED
         hidden = (draws < 1) & mask & ~torch.isin(ids, special)
-        given = torch.where(
-            draws < 0.8, tokenizer.mask_token_id, torch.where(draws < 0.9, torch.randint_like(ids, len(tokenizer)), ids)
-        )
+        # As in BERT, 80% of the hidden tokens become the mask, 10% a random token, and 10% stay.
+        random_or_same = torch.where(draws < 0.9, torch.randint_like(ids, len(tokenizer)), ids)
+        given = torch.where(draws < 0.8, tokenizer.mask_token_id, random_or_same)
         _step(optimizer, network(torch.where(hidden, given, ids), mask, labels=torch.where(hidden, ids, -100)).loss)
     return encoder
 

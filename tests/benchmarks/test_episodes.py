@@ -1,21 +1,13 @@
 import json
-import shutil
 
 import numpy as np
 import pytest
 
 from bitintent.benchmarks import reproduce
 from bitintent.benchmarks.papers import episodes
-from tests.support import TINY, need_module, need_pretrained, public_data, python
+from tests.support import TINY, need_module, need_pretrained, python
 
 CLASSES = {name: [f"{name} {number}" for number in range(8)] for name in "abcdefg"}
-
-
-@pytest.fixture
-def downloads(tmp_path, monkeypatch):
-    shutil.copytree(public_data("upstream"), tmp_path / "downloads", copy_function=shutil.copyfile)
-    monkeypatch.setenv("BITINTENT_DOWNLOADS", str(tmp_path / "downloads"))
-    monkeypatch.setenv("BITINTENT_MIRROR", "http://127.0.0.1:1")
 
 
 def test_an_episode_has_five_classes_whose_support_and_queries_are_apart():

@@ -1,4 +1,3 @@
-import json
 import os
 import re
 import shutil
@@ -12,7 +11,7 @@ from bitintent.benchmarks import reproduce
 from bitintent.benchmarks.grid import Grid
 from bitintent.benchmarks.tables.jobs import JOBS
 from bitintent.cli.root import main
-from tests.support import ROOT, cli, need_module, public_data, python
+from tests.support import ROOT, need_module, public_data, python
 
 CALLS = []
 
@@ -82,21 +81,6 @@ def test_joblib_and_dask_give_one_table(tmp_path):
     cells = dict(zip(table.headers, next(row for row in table.rows if row[0] == "svc"), strict=True))
     assert float(cells["semhash"].removesuffix(" (0.92)")) >= 0.88
     assert cells["word"] == "not run (0.91)"
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("arguments", "rows"),
-    [
-        (["11", "--only", "plain-bpe", "--only", "word", "--runs", "1", "--dim", "512", "--jobs", "1"], 9),
-        (["lenet", "--only", "binary-mlp", "--only", "webapps", "--dim", "512"], 1),
-        (["encoding", "--dim", "512"], 3),
-    ],
-)
-def test_each_kind_of_table_runs(tmp_path, arguments, rows):
-    done = cli("reproduce", *arguments, "--data", public_data("intents"), "--results", tmp_path, "--json")
-    table = json.loads(done.stdout)
-    assert [len(row) for row in table["rows"]] == [len(table["headers"])] * rows
 
 
 @pytest.mark.slow

@@ -24,12 +24,22 @@ _ON_A_KERNEL = ("hd", "binary-mlp", "binary-lenet")
 _SLOW_SHARE = 100  # what no kernel runs gets this many times less traffic
 
 
+def fasttext_for(kind: str) -> str:
+    """The fastText to set beside a kind of model. An export is compared with the one of its own size."""
+    return "fasttext-quantized" if kind in EXPORTS else "fasttext"
+
+
 @dataclass(frozen=True)
 class Workload:
     folder: Path
     train: list[Example]
     test: list[Example]
     traffic: int  # sentences to answer: the test set, repeated
+
+    @property
+    def output(self) -> Path:
+        """Where a job writes what no other job reads."""
+        return self.folder / "output"
 
     def training_file(self) -> Path:
         return self._file("train.csv", lambda path: path.write_bytes(as_csv(self.train)))
@@ -44,8 +54,10 @@ class Workload:
         return self._file(kind, lambda path: bitintent.train(self.train, model=kind).save(path))
 
     def asked(self, kind: str) -> list[Example]:
+        """The traffic for a kind of model, each sentence on one line."""
         count = self.traffic if kind in _ON_A_KERNEL else max(len(self.test), self.traffic // _SLOW_SHARE)
-        return list(islice(cycle(Example(" ".join(text.split()), intent) for text, intent in self.test), count))
+        examples = [Example(" ".join(text.split()), intent) for text, intent in self.test]
+        return list(islice(cycle(examples), count))
 
     def texts(self, kind: str) -> list[str]:
         return [text for text, _ in self.asked(kind)]
@@ -54,6 +66,7 @@ class Workload:
         return self._file(f"asked-{kind}.csv", lambda path: path.write_bytes(as_csv(self.asked(kind))))
 
     def _file(self, name: str, make: Callable[[Path], object]) -> Path:
-        if not (path := self.folder / name).exists():
+        path = self.folder / name
+        if not path.exists():
             make(path)
         return path
