@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from ai_edge_litert import schema_py_generated as schema
 
 from bitintent.core.errors import BitintentError
 from bitintent.core.quiet import muted
@@ -24,13 +25,15 @@ def build_lce(model: BinaryNet) -> bytes:
 
 def as_keras(model: BinaryNet) -> Any:
     """The network with every layer a two-dimensional convolution, which is all that LCE packs."""
-    encoder, layers = model.encoder, tf.keras.layers
+    encoder = model.encoder
+    layers = tf.keras.layers
     vector = layers.Input([encoder.ngrams.dim], batch_size=1)
     value = layers.Reshape((1, -1, encoder.shape.channels))(vector)
     for index, (name, block) in enumerate(zip(encoder.names(), encoder.shape.blocks, strict=True)):
         signs, bias = unpack_block(encoder, index)
         value = _convolution(name, signs, value) + bias
-        value = layers.MaxPool2D((1, block.pool))(value) if block.pool > 1 else value
+        if block.pool > 1:
+            value = layers.MaxPool2D((1, block.pool))(value)
     value = _convolution("classifier", model.head.prototypes.array()[:, None], value) / encoder.dim
     return tf.keras.Model(vector, layers.Flatten()(value))
 
@@ -46,7 +49,18 @@ def convert(network: Any) -> bytes:
             f"Larq Compute Engine left {', '.join(failed) or 'a binary layer'} in float. It packs convolutions "
             "whose inputs and weights are signs, with no activation of their own but ReLU. Nothing was written"
         )
+    if missing := _foreign_ops(flatbuffer):
+        raise BitintentError(
+            f"the model needs {', '.join(missing)}, which Larq Compute Engine has no op for. Nothing was written"
+        )
     return flatbuffer
+
+
+def _foreign_ops(flatbuffer: bytes) -> list[str]:
+    """The TensorFlow ops that the converter could not translate, and left as custom ops that nothing runs."""
+    codes = schema.ModelT.InitFromPackedBuf(flatbuffer).operatorCodes
+    names = [code.customCode.decode() for code in codes if code.customCode]
+    return [name for name in names if not name.startswith("Lce")]
 
 
 def is_binary(layer: Any) -> bool:
@@ -65,8 +79,12 @@ def _alone(layer: Any) -> Any:
 
 def _convert(network: Any) -> bytes:
     lce = import_lce()
-    with muted():
-        return lce.convert_keras_model(network)
+    try:
+        with muted():
+            return lce.convert_keras_model(network)
+    except Exception as error:  # TensorFlow's tracing and the converter each have their own classes
+        reason = " ".join(str(error).split())
+        raise BitintentError(f"Larq Compute Engine cannot convert the model: {reason:.300}") from error
 
 
 def _convolution(name: str, signs: np.ndarray, value: Any) -> Any:

@@ -3,13 +3,15 @@
 import json
 import zipfile
 
+import numpy as np
 import pytest
 
 import bitintent
 from bitintent import BitintentError
 from bitintent.export import export_model
 from bitintent.export.tflite.flatbuffer import packed_layers
-from tests.support import cli, need_module
+from bitintent.loading.lce import open_lce
+from tests.support import cli, need_module, python
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
 LABELS = ["zebra", "10", "None"]
@@ -94,7 +96,7 @@ def test_a_float_model_of_either_keras_goes_to_stock_tflite(keras, tmp_path, mon
         export_model(tmp_path / f"own{suffix}", tmp_path / "out", to="tflite", labels=["a", "b"])
 
 
-@pytest.mark.parametrize("suffix", [".h5", ".keras"])
+@pytest.mark.parametrize("suffix", [".h5", ".keras", "_saved_model"])
 def test_a_lambda_is_refused_at_any_depth(keras, tmp_path, suffix):
     inner = keras.Sequential([keras.Input((3,)), keras.layers.Lambda(lambda x: x + 1, name="mine")])
     keras.Sequential([keras.Input((3,)), inner]).save(tmp_path / f"own{suffix}")
@@ -116,3 +118,72 @@ def test_a_configuration_that_reaches_outside_is_refused(keras, tmp_path, config
         archive.writestr("config.json", json.dumps(config))
     with pytest.raises(BitintentError, match=message):
         export_model(tmp_path / "own.keras", tmp_path / "out", to="lce", labels=LABELS)
+
+
+def lce_outputs(path, inputs):
+    interpreter = open_lce(path.read_bytes(), "the export")
+    return np.concatenate([interpreter.predict([row[None]])[0] for row in inputs])
+
+
+@pytest.mark.parametrize("file", ["own.h5", "own.keras", "saved_model"])
+def test_larqs_activations_gelu_and_a_single_sigmoid_convert_from_each_format(keras, larq, tmp_path, file):
+    from larq.activations import hard_tanh, leaky_tanh
+
+    layers = keras.layers
+    stack = [
+        larq.QuantDense(32, input_shape=[64], activation=leaky_tanh, **BINARY),
+        layers.BatchNormalization(beta_initializer="random_normal"),
+        layers.Activation(hard_tanh),
+        layers.Dense(8, "gelu"),
+        layers.Dense(1, "sigmoid"),
+    ]
+    network = keras.Sequential(stack)
+    network.compile("adam", "binary_crossentropy")
+    network.save(tmp_path / file)
+    inputs = np.random.default_rng(1).normal(size=(30, 64)).astype(np.float32)
+    np.savez(tmp_path / "inputs.npz", inputs=inputs, intents=["no", "yes"])
+    done = export_model(tmp_path / file, tmp_path / "own.tflite", to="lce", data=tmp_path / "inputs.npz")
+    chance = network(inputs).numpy()
+    assert lce_outputs(done.path, inputs) == pytest.approx(np.hstack([1 - chance, chance]), abs=1e-5)
+    assert done.checked == 130
+
+
+def test_an_op_that_the_engine_lacks_is_named(keras, larq, tmp_path):
+    from bitintent.training.tensorflow_setup import tf
+
+    given = keras.Input([32])
+    keras.Model(given, tf.math.erfc(larq.QuantDense(3, **BINARY)(given))).save(tmp_path / "own.h5")
+    with pytest.raises(BitintentError, match="needs Erfc"):
+        export_model(tmp_path / "own.h5", tmp_path / "out", to="lce", labels=LABELS)
+
+
+def test_prepared_inputs_show_a_difference_that_random_ones_miss(keras, tmp_path, monkeypatch):
+    from bitintent.export.keras import file
+
+    def convert_badly(network, spec, convert=file._convert_float):
+        """Wrong only for inputs below -20."""
+        return convert(
+            keras.Sequential([keras.layers.Lambda(lambda x: keras.backend.maximum(x, -20.0)), network]), spec
+        )
+
+    monkeypatch.setattr(file, "_convert_float", convert_badly)
+    keras.Sequential([keras.Input([64]), keras.layers.Dense(3)]).save(tmp_path / "own.h5")
+    export_model(tmp_path / "own.h5", tmp_path / "passes", to="tflite", labels=LABELS)
+    cases = {
+        "disagrees with Keras on 5 of 5 inputs in": np.full((5, 64), -50),
+        r"takes inputs of the shape \(64,\), but .* has \(63,\)": np.ones((5, 63)),
+    }
+    for message, inputs in cases.items():
+        np.savez(tmp_path / "inputs.npz", inputs=inputs)
+        with pytest.raises(BitintentError, match=message):
+            export_model(
+                tmp_path / "own.h5", tmp_path / "out", to="tflite", labels=LABELS, data=tmp_path / "inputs.npz"
+            )
+    with pytest.raises(BitintentError, match="takes no text"):
+        export_model(tmp_path / "own.h5", tmp_path / "out", to="tflite", labels=LABELS, data=["hello"])
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_program_may_import_larq_first(keras):
+    code = "import larq; from bitintent.training.tensorflow_setup import tf; print(tf.keras.Model.__module__)"
+    assert python(code).stdout.startswith("tf_keras")

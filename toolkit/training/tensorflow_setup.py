@@ -17,7 +17,8 @@ os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 with muted():
     import tensorflow as tf
 
-    if not tf.keras.__name__.startswith("tf_keras"):
+    # `tf.keras` itself has another name once anything has imported `tensorflow.keras`, as Larq does.
+    if not tf.keras.layers.Layer.__module__.startswith("tf_keras"):
         raise BitintentError(
             "TensorFlow is already using Keras 3, which Larq does not support. "
             "Set TF_USE_LEGACY_KERAS=1 before importing it"
