@@ -1,56 +1,44 @@
 """Writes an export, once it has been run and compared with its source."""
 
-import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
 
 from bitintent.core.errors import BitintentError
-from bitintent.core.extras import require
-from bitintent.core.files import StrPath, check_output, read_file, write_file
+from bitintent.core.files import StrPath, check_output, read_file
 from bitintent.core.modelfile import MAX_MODEL_BYTES
 from bitintent.core.predictor import Predictor, Text
 from bitintent.data.examples import Sentences, read_sentences
-from bitintent.data.source import read_text
-from bitintent.export.parity import check_parity, odd_texts
-from bitintent.export.wrappers import build_wrapper
+from bitintent.export.formats import FORMATS
+from bitintent.export.job import Built, Job
+from bitintent.export.keras.exporting import export_keras, is_saved_model
+from bitintent.export.parity import odd_texts
+from bitintent.export.wrappers import DEFAULT_PACKAGE, check_package
+from bitintent.export.writing import write_all
+from bitintent.loading.kinds import KINDS
 from bitintent.loading.opening import is_keras, open_model
-from bitintent.models.head import check_intents
-from bitintent.models.lenet.binary import BinaryNet
 from bitintent.models.model import Model
 
 
 @dataclass(frozen=True)
 class Exported:
+    """What `export_model` wrote."""
+
     files: dict[Path, int]  # each with its size, the model's first
-    checked: int  # the inputs on which it was compared with its source
+    checked: int  # the number of inputs on which it was compared with its source
     layers: dict[str, str] = field(default_factory=dict)  # whether each is binary, where a converter decides that
 
     @property
     def path(self) -> Path:
+        """The file that holds the model."""
         return next(iter(self.files))
 
     @property
     def size_bytes(self) -> int:
         return self.files[self.path]
-
-
-class _Job(NamedTuple):
-    model: Model
-    output: Path
-    name: str
-    target: str | None
-    sentences: list[Text]  # the user's
-    generated: list[bytes]
-
-
-class _Built(NamedTuple):
-    files: dict[Path, bytes]
-    checked: int
-    layers: dict[str, str] | None = None
 
 
 def export_model(
@@ -61,57 +49,93 @@ def export_model(
     target: str | None = None,
     data: Sentences | None = None,
     threshold: float | None = None,
-    wrapper: str | None = None,
+    wrapper: str | Sequence[str] | None = None,
     name: str | None = None,
+    package: str | None = None,
     labels: Sequence[str] | StrPath | None = None,
 ) -> Exported:
-    """Write `model` for another runtime. It is checked on generated text, and on the sentences of `data`.
+    """Write a model for another runtime, after checking that it answers there as it does here.
 
-    `name` begins a native library's functions and a wrapper's class. By default it is the model's file's.
-    `model` may also be a Keras or Larq file, whose outputs `labels` names: a list, or a file with one a line.
+    Parameters:
+        model: A model or its file. It may also be a Keras or Larq file, or a Keras SavedModel folder.
+        output: The file to write. For native code it may be a folder.
+        to: `tflite`, `mediapipe`, `lce`, `onnx` or `native`.
+        target: What native code is to run on, such as `linux-aarch64` or `android`.
+        data: Sentences to check the export on, besides generated ones. For a Keras model, an `.npz` of its inputs.
+        threshold: The least confidence that gets an intent. By default it is the model's.
+        wrapper: One or more of `kotlin`, `swift`, `javascript` and `python`: source files that call the export.
+        name: Begins a native library's functions and a wrapper's class. By default it is that of the model's file.
+        package: The package of a Kotlin wrapper. By default it is `bitintent`.
+        labels: The names of a Keras model's outputs: a list, or a file with one a line.
+
+    Returns:
+        The files with their sizes. All of them are written, or none is.
+
+    Example:
+        >>> export_model("home.bit", "pi", to="native", target="linux-aarch64", wrapper="python").path
+        PosixPath('pi/libhome.so')
     """
-    if to not in _FORMATS:
-        raise BitintentError(f"there is no format {to!r}: choose one of {', '.join(_FORMATS)}")
-    if target and to != "native":
-        raise BitintentError("--target is for --to native")
+    wrappers = (wrapper,) if isinstance(wrapper, str) else tuple(dict.fromkeys(wrapper or ()))
+    _check_request(to, target, wrappers, package)
     inputs = (model, data, labels)
-    if to != "native":
+    if not FORMATS[to].has_targets:
         check_output(output, *inputs)
     name = _identifier(name, Path(output if isinstance(model, Predictor) else model))
+
     if not isinstance(model, Predictor):
-        content = read_file(model, MAX_MODEL_BYTES)
-        if is_keras(content):
-            if wrapper or threshold is not None or data is not None:
-                raise BitintentError("--wrapper, --threshold and --data need a model that takes text, not a Keras file")
-            return _write(_from_keras(content, str(model), Path(output), to, labels), inputs)
+        content = None if is_saved_model(model) else read_file(model, MAX_MODEL_BYTES)
+        if content is None or is_keras(content):
+            if wrappers or threshold is not None:
+                raise BitintentError("--wrapper and --threshold need a model that takes text, not a Keras model")
+            return _write(export_keras(model, content, Path(output), to, labels, data), inputs)
         model = open_model(content, str(model))
-    if not isinstance(model, Model):
-        raise BitintentError("an export cannot be exported again: give the .bit model")
     if labels is not None:
         raise BitintentError("--labels is for a Keras file: a bitintent model has its own")
-    if (model.kind == "encoder") != (to == "onnx"):
-        raise BitintentError(f"ONNX is the export of encoder models, and their only one. This is a {model.kind} model")
+
+    source = _exportable(model, to)
     if threshold is not None:
-        model = copy(model)
-        model.threshold = threshold
-    sentences: list[Text] = [*read_sentences(data)] if data is not None else []
-    built = _FORMATS[to](_Job(model, Path(output), name, target, sentences, odd_texts(model.intents, model.max_bytes)))
-    if wrapper:
-        first = next(iter(built.files))
-        built.files.update([build_wrapper(wrapper, model, name, first, first.suffix if to == "native" else to)])
-    return _write(built, inputs)
+        source = copy(source)
+        source.threshold = threshold
+    sentences: list[Text] = [] if data is None else [*read_sentences(data)]
+    generated = odd_texts(source.intents, source.max_bytes)
+    job = Job(source, Path(output), name, target, wrappers, package or DEFAULT_PACKAGE, sentences, generated)
+    return _write(import_module(f"bitintent.export.formats.{to}").build(job), inputs)
 
 
-def _write(built: _Built, inputs: tuple[object, ...]) -> Exported:
-    for path in built.files:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        check_output(path, *inputs)
-    for path, content in built.files.items():
-        write_file(path, content)
-    return Exported({path: len(content) for path, content in built.files.items()}, built.checked, built.layers or {})
+def _check_request(to: str, target: str | None, wrappers: tuple[str, ...], package: str | None) -> None:
+    if to not in FORMATS:
+        raise BitintentError(f"there is no format {to!r}: choose one of {', '.join(FORMATS)}")
+    if target and not FORMATS[to].has_targets:
+        raise BitintentError("--target is for --to native")
+    for language in wrappers:
+        formats = [f"--to {name}" for name, each in FORMATS.items() if language in each.wrappers]
+        if not formats:
+            raise BitintentError(
+                f"there is no wrapper {language!r}: choose one of {', '.join(FORMATS['native'].wrappers)}"
+            )
+        if language not in FORMATS[to].wrappers:
+            raise BitintentError(f"the {language} wrapper goes with {' or '.join(formats)}")
+    if package is not None:
+        if "kotlin" not in wrappers and target != "android":
+            raise BitintentError("--package is for --wrapper kotlin and --target android")
+        check_package(package)
+
+
+def _exportable(model: Predictor, to: str) -> Model:
+    if not isinstance(model, Model):
+        raise BitintentError("an export cannot be exported again: give the .bit model")
+    formats = KINDS[model.kind].exports
+    if to not in formats and len(formats) == 1:
+        raise BitintentError(f"{FORMATS[formats[0]].title} is the export of {model.kind} models: use --to {formats[0]}")
+    if to not in formats:
+        kinds = ", ".join(name for name, kind in KINDS.items() if to in kind.exports)
+        choices = " or ".join(f"--to {name}" for name in formats)
+        raise BitintentError(f"{FORMATS[to].title} is the export of {kinds} models. For {model.kind}, use {choices}")
+    return model
 
 
 def _identifier(name: str | None, file: Path) -> str:
+    """`name`, if it can begin a symbol in every language. With none given, such a name made from the file's."""
     if name is None:
         stem = file.stem.removeprefix("lib") if file.suffix in (".so", ".a") else file.stem
         name = re.sub("[^A-Za-z0-9]+", "_", stem).strip("_")
@@ -121,79 +145,7 @@ def _identifier(name: str | None, file: Path) -> str:
     return name
 
 
-def _checked(job: _Job, content: bytes, layers: dict[str, str] | None = None) -> _Built:
-    texts = [*job.sentences, *job.generated]
-    check_parity(job.model, open_model(content, "the export"), texts)
-    return _Built({job.output: content}, len(texts), layers)
-
-
-def _tflite(job: _Job) -> _Built:
-    from bitintent.export.tflite.file import build_tflite
-
-    return _checked(job, build_tflite(job.model))
-
-
-def _lce(job: _Job) -> _Built:
-    if not isinstance(job.model, BinaryNet):
-        raise BitintentError(f"--to lce is for binary-lenet and binary-mlp. For {job.model.kind}, use --to tflite")
-    from bitintent.export.keras.lce import build_lce
-
-    return _checked(job, build_lce(job.model), dict.fromkeys([*job.model.encoder.names(), "classifier"], "binary"))
-
-
-def _onnx(job: _Job) -> _Built:
-    require("onnx", "an ONNX export")
-    from bitintent.export.onnx.file import EncoderModel, build_onnx
-
-    assert isinstance(job.model, EncoderModel)
-    return _checked(job._replace(generated=job.generated[:100]), build_onnx(job.model))
-
-
-def _mediapipe(job: _Job) -> _Built:
-    """MediaPipe takes only well-formed text, and loses long words, so the odd texts are not for it."""
-    from bitintent.export.tflite.mediapipe import build_mediapipe, check_tokenizer
-
-    content = build_mediapipe(job.model)
-    names = [re.sub(r"[\W_]+", " ", intent) for intent in job.model.intents]
-    texts = [*job.sentences, *(form.format(name[:30]) for name in names for form in ("{}", "What's {}, PLEASE?"))]
-    check_tokenizer(job.model, open_model(content, "the export"), texts)
-    return _Built({job.output: content}, len(texts))
-
-
-def _native(job: _Job) -> _Built:
-    from bitintent.export.native.host_build import HostBuild
-    from bitintent.export.native.library import as_kernel_model, build_library, find_target, library_paths
-
-    model = as_kernel_model(job.model)
-    target = find_target(job.target)
-    texts = [*job.sentences, *job.generated]
-    files = build_library(model, library_paths(job.output, job.name, target), job.name, target)
-    check_parity(model, HostBuild(model, target), texts)
-    return _Built(files, len(texts))
-
-
-def _from_keras(content: bytes, name: str, output: Path, to: str, labels: Sequence[str] | StrPath | None) -> _Built:
-    if to not in ("tflite", "lce"):
-        raise BitintentError(f"a Keras file exports --to lce or --to tflite, not --to {to}")
-    if labels is None:
-        raise BitintentError(f"{name} is a Keras file: give --labels, a file that names its outputs, one a line")
-    lines = read_text(labels).splitlines() if isinstance(labels, str | os.PathLike) else labels
-    intents = tuple(filter(None, map(str.strip, lines)))
-    try:
-        check_intents(intents)
-    except ValueError as error:
-        raise BitintentError(f"the list of labels is unfit: {error}") from error
-    from bitintent.export.keras.file import CHECKS, build_from_keras
-    from bitintent.export.keras.reading import open_keras
-
-    content, layers = build_from_keras(open_keras(content, name), intents, to)
-    return _Built({output: content}, CHECKS, layers)
-
-
-_FORMATS: dict[str, Callable[[_Job], _Built]] = {
-    "tflite": _tflite,
-    "mediapipe": _mediapipe,
-    "lce": _lce,
-    "onnx": _onnx,
-    "native": _native,
-}
+def _write(built: Built, inputs: tuple[object, ...]) -> Exported:
+    write_all(built.files, *inputs)
+    sizes = {path: len(content) for path, content in built.files.items()}
+    return Exported(sizes, built.checked, built.layers or {})

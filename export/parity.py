@@ -6,9 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from bitintent.core.errors import BitintentError
-from bitintent.core.predictor import Predictor, Text
+from bitintent.core.predictor import Prediction, Predictor, Text
+from bitintent.loading.opening import open_model
 
-_TOLERANCE = 1e-4
+_SCORE_TOLERANCE = 1e-4
+_CONFIDENCE_TOLERANCE = 1e-3
+_CHUNK = 1024  # sentences whose scores are held at once
 _PIECES = (
     *"turn the Lights OFF what's 21° 50% $5 naïve Straße ΣΟΦΟΣ привет 電気をつけて ガス 불 꺼".split(),
     *"काम कम เปิดไฟ أطفئ ＷＩＦＩ ﬁle 👍 👍🏽 👩\u200d👧 e\u0301 \u0301 \u200b \t \r\n \0 ,.?! \ufeff".split(" "),
@@ -17,7 +20,7 @@ _BAD_UTF8 = (b"\x80", b"\xc3", b"\xe2\x82", b"\xf0\x9f\x91", b"\xff", b"\xc0\xaf
 
 
 def odd_texts(intents: Sequence[str], max_bytes: int, count: int = 500) -> list[bytes]:
-    """The same sentences every time: intents' names, many scripts, broken UTF-8, and lengths around the cut."""
+    """The same sentences every time: intents' names, many scripts, broken UTF-8, and lengths around the limit."""
     rng = random.Random(0)
     words = [word.encode() for intent in intents for word in intent.replace("_", " ").split()]
     pools = (words or [b"a"], [piece.encode() for piece in _PIECES], _BAD_UTF8)
@@ -31,30 +34,39 @@ def odd_texts(intents: Sequence[str], max_bytes: int, count: int = 500) -> list[
     return texts
 
 
+def check_file(source: Predictor, content: bytes, texts: Sequence[Text]) -> None:
+    """Open the bytes of an export as `load` would, and compare it with `source`."""
+    check_parity(source, open_model(content, "the export"), texts)
+
+
 def check_parity(source: Predictor, export: Predictor, texts: Sequence[Text]) -> None:
     """Raise at the first sentence that gets another intent, confidence or score."""
     if source.intents != export.intents:
         raise BitintentError("the export's labels differ from the model's")
-    for start in range(0, len(texts), 1024):
-        chunk = texts[start : start + 1024]
+    for start in range(0, len(texts), _CHUNK):
+        chunk = texts[start : start + _CHUNK]
         scores = source.scores(chunk)
         errors = np.abs(scores - export.scores(chunk)).max(axis=1)
-        answers = zip(
-            chunk, errors, scores.any(axis=1), source.predict_many(chunk), export.predict_many(chunk), strict=True
-        )
-        for text, error, has_scores, wanted, got in answers:
-            if (
-                not has_scores
-                and error == 0
-                and None in (wanted.intent, got.intent)
-                and max(wanted.confidence, got.confidence) < 0.5
-            ):
-                continue  # a binary network's scores can all be 0 by chance, which some runtimes take for no words
-            # Runtimes round a confidence in their own ways, which can carry it across the threshold.
-            borderline = None in (wanted.intent, got.intent) and abs(wanted.confidence - source.threshold) < 1e-5
-            close = error <= _TOLERANCE and abs(wanted.confidence - got.confidence) <= 10 * _TOLERANCE
-            if not close or (wanted.intent != got.intent and not borderline):
-                raise BitintentError(
-                    f"the export disagrees with its model on {text!r:.80}: {got} instead of {wanted}, "
-                    f"with scores up to {error:.2g} apart. Nothing was written"
-                )
+        answers = zip(source.predict_many(chunk), export.predict_many(chunk), strict=True)
+        for text, row, error, (wanted, got) in zip(chunk, scores, errors, answers, strict=True):
+            if error == 0 and not row.any() and _is_taken_for_no_words(wanted, got):
+                continue
+            if not (error <= _SCORE_TOLERANCE and _agree(wanted, got, source.threshold)):
+                raise disagreement(text, f"{got} instead of {wanted}, with scores up to {error:.2g} apart")
+
+
+def disagreement(text: Text, difference: str) -> BitintentError:
+    return BitintentError(f"the export disagrees with its model on {text!r:.80}: {difference}. Nothing was written")
+
+
+def _is_taken_for_no_words(wanted: Prediction, got: Prediction) -> bool:
+    """A binary network's scores can all be 0 by chance, which some runtimes take for a text with no words."""
+    return None in (wanted.intent, got.intent) and max(wanted.confidence, got.confidence) < 0.5
+
+
+def _agree(wanted: Prediction, got: Prediction, threshold: float) -> bool:
+    if not abs(wanted.confidence - got.confidence) <= _CONFIDENCE_TOLERANCE:
+        return False
+    # Runtimes round a confidence in their own ways, which can carry it across the threshold.
+    is_borderline = None in (wanted.intent, got.intent) and abs(wanted.confidence - threshold) < 1e-5
+    return wanted.intent == got.intent or is_borderline

@@ -5,5 +5,5 @@ import sys
 import home
 
 for line in sys.stdin:
-    answer = home.predict(line)
+    answer = home.predict(line.rstrip("\n"))
     print(f"{answer.intent or '(none)'} {answer.confidence:.2f}")

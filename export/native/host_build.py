@@ -9,25 +9,30 @@ from typing import Any
 import numpy as np
 
 from bitintent.core.predictor import Prediction, Predictor, Text, as_batch, to_utf8
+from bitintent.export.native.interface import public_names
 from bitintent.export.native.objects import build_module
 from bitintent.export.native.targets import Target
 from bitintent.jit.loader import Code, install
 from bitintent.jit.optimizing import host_machine
 from bitintent.models.kernel_model import KernelModel
 
+_Classify = ctypes.CFUNCTYPE(c_int32, c_char_p, c_size_t, c_void_p, c_void_p)
+_StringTable = ctypes.CFUNCTYPE(c_char_p, c_int32)
+
 
 class HostBuild(Predictor):
-    def __init__(self, model: KernelModel, target: Target) -> None:
-        machine, names = host_machine(jit=True), ["model_classify", "model_name"]
-        module = build_module(model, "model", target._replace(faster=()), machine)
-        classify, name = install(Code(names, False, machine.emit_object(module))).values()
-        self._classify = ctypes.CFUNCTYPE(c_int32, c_char_p, c_size_t, c_void_p, c_void_p)(classify)
-        self.intents = tuple(
-            map(bytes.decode, takewhile(bool, map(ctypes.CFUNCTYPE(c_char_p, c_int32)(name), count())))
-        )
+    """`model` behind its C interface, with the kernel as it is written for a `family` of CPUs."""
+
+    def __init__(self, model: KernelModel, family: str) -> None:
+        machine = host_machine(jit=True)
+        module = build_module(model, "model", Target(machine.triple, family, ()), machine)
+        functions = install(Code(public_names(model, "model"), False, machine.emit_object(module)))
+        self._classify = _Classify(functions["model_classify"])
+        self.intents = _strings(functions["model_name"])
 
     def predict(self, text: Text, /) -> Prediction:
-        data, confidence = to_utf8(text), c_float()
+        data = to_utf8(text)
+        confidence = c_float()
         intent = self._classify(data, len(data), ctypes.byref(confidence), None)
         return Prediction(self.intents[intent] if intent >= 0 else None, confidence.value)
 
@@ -40,3 +45,9 @@ class HostBuild(Predictor):
 
     def describe(self) -> dict[str, Any]:
         return {"intents": self.intents}
+
+
+def _strings(address: int) -> tuple[str, ...]:
+    """All that a library's table of strings holds."""
+    found = takewhile(lambda string: string is not None, map(_StringTable(address), count()))
+    return tuple(string.decode() for string in found)

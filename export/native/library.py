@@ -1,24 +1,16 @@
-"""A native export's files."""
+"""A native export's libraries and header."""
 
 from pathlib import Path
 
 from bitintent.core.errors import BitintentError
-from bitintent.core.extras import require
-from bitintent.export.native.linking import link
+from bitintent.export.native.linking import compile_c, link
 from bitintent.export.native.objects import build_objects
-from bitintent.export.native.targets import TARGETS, Target
+from bitintent.export.native.targets import Target
 from bitintent.export.templates import fill
 from bitintent.models.kernel_model import KernelModel
 from bitintent.models.model import Model
 
-_SUFFIXES = (".so", ".a", ".wasm", ".dylib", ".dll", ".h", ".o", ".bit", ".tflite")
-
-
-def find_target(target: str | None) -> Target:
-    if target not in TARGETS:
-        problem = f"there is no target {target!r}" if target else "--to native needs a --target"
-        raise BitintentError(f"{problem}: choose one of {', '.join(TARGETS)}")
-    return TARGETS[target]
+_FILE_SUFFIXES = (".so", ".a", ".wasm", ".dylib", ".dll", ".h", ".o", ".bit", ".tflite")
 
 
 def as_kernel_model(model: Model) -> KernelModel:
@@ -29,21 +21,32 @@ def as_kernel_model(model: Model) -> KernelModel:
 
 def library_paths(output: Path, name: str, target: Target) -> list[Path]:
     """`output` is a library's file, or else a folder for every kind of library that the target has."""
-    if output.suffix not in _SUFFIXES:
+    if output.suffix not in _FILE_SUFFIXES:
         return [output / (f"{name}.wasm" if suffix == ".wasm" else f"lib{name}{suffix}") for suffix in target.suffixes]
     if output.suffix not in target.suffixes:
-        raise BitintentError(
-            f"cannot write {output}: for this target, name a folder or a {' or '.join(target.suffixes)} file"
-        )
+        kinds = " or ".join(target.suffixes)
+        raise BitintentError(f"cannot write {output}: for this target, name a folder or a {kinds} file")
     return [output]
 
 
-def build_library(model: KernelModel, paths: list[Path], name: str, target: Target) -> dict[Path, bytes]:
-    require("native", "a native export")
+def build_libraries(
+    model: KernelModel, paths: list[Path], name: str, target: Target, java_class: str | None = None
+) -> dict[Path, bytes]:
+    """A library for each path, of the kind that its suffix says. A shared one has `java_class`'s native methods."""
     objects = build_objects(model, name, target)
-    files = {path: link(objects, path.name, name, target) for path in paths}
-    if target.family != "wasm":
-        sizes = {"count": len(model.intents), "max_bytes": model.encoder.fold.max_bytes}
-        header = fill("export.native", "header.h", name=name, NAME=name.upper(), **sizes)
-        files[paths[0].with_name(f"{name}.h")] = header.encode()
-    return files
+    libraries = {}
+    for path in paths:
+        glue = [_jni_object(model, name, target, java_class)] if java_class and path.suffix == ".so" else []
+        libraries[path] = link([*objects, *glue], path.name, name, target)
+    return libraries
+
+
+def build_header(model: KernelModel, name: str) -> bytes:
+    sizes = {"count": len(model.intents), "max_bytes": model.max_bytes}
+    return fill("export.native", "header.h", name=name, NAME=name.upper(), **sizes).encode()
+
+
+def _jni_object(model: KernelModel, name: str, target: Target, java_class: str) -> bytes:
+    prefix = "Java_" + java_class.replace("_", "_1").replace(".", "_")  # as JNI resolves a native method's name
+    glue = fill("export.native", "jni.c", name=name, NAME=name.upper(), prefix=prefix)
+    return compile_c(build_header(model, name).decode() + glue, *target.glue)

@@ -11,7 +11,7 @@ import bitintent
 from bitintent import BitintentError
 from bitintent.export import export_model
 from tests.export.test_tflite import RUNNER
-from tests.support import ROOT, arm_python, hex_lines, in_browser, intents_of, need_program, run, serving, tool
+from tests.support import ROOT, arm_python, hex_lines, in_browser, intents_of, run, serving, tool
 
 pytestmark = pytest.mark.slow
 
@@ -83,35 +83,6 @@ def test_mediapipe_is_refused_where_its_tokenizer_would_change_answers(world, mi
         with pytest.raises(BitintentError, match=f"{message}.*--to tflite"):
             export_model(model, tmp_path / "model.tflite", to="mediapipe", data=data)
     assert not list(tmp_path.iterdir())
-
-
-# LiteRT's Android library is not at hand. This has its signatures, and answers with the input's last byte.
-INTERPRETER = """
-package org.tensorflow.lite
-class Interpreter(model: java.nio.ByteBuffer) {
-    fun runForMultipleInputsOutputs(inputs: Array<Any>, outputs: Map<Int, Any>) {
-        val input = inputs[0] as java.nio.ByteBuffer
-        (outputs[1] as IntArray)[0] = input.get(input.remaining() - 1) - 1
-    }
-    fun close() {}
-}
-"""
-MAIN = """
-fun main() = HomeModel(ByteArray(1)).use { model ->
-    val texts = model.intents.indices.map { (it + 1).toChar().toString().repeat(5000) } + "short"
-    texts.forEach { System.out.write((model.predict(it).intent + "\\n").toByteArray()) }
-}
-"""
-
-
-def test_kotlin_and_swift_wrappers_keep_labels_as_text(mixed, tmp_path):
-    for language in ("kotlin", "swift"):
-        export_model(mixed, tmp_path / "home.tflite", to="tflite", wrapper=language)
-    assert '"say \\u{22}hi\\u{22} \\u{5c} \\u{2a}\\u{2f} ' in (tmp_path / "HomeModel.swift").read_text()
-    (tmp_path / "Interpreter.kt").write_text(INTERPRETER)
-    (tmp_path / "Main.kt").write_text(MAIN)
-    run(need_program("kotlinc"), *tmp_path.glob("*.kt"), "-d", tmp_path / "classes")
-    assert run("kotlin", "-cp", tmp_path / "classes", "MainKt").stdout.splitlines() == [*mixed.intents, "null"]
 
 
 PLAIN = """

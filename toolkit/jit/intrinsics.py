@@ -40,6 +40,8 @@ def stack(_: Any, count: Any, dtype: Any) -> Any:
 
 @intrinsic
 def address(_: Any, pointer: Any) -> Any:
+    """A pointer as an integer, which is 0 for a null pointer."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.ptrtoint(arguments[0], context.get_value_type(types.intp))
 
@@ -70,15 +72,17 @@ def call(_: Any, function: Any, arguments: Any) -> Any:
 
 @compiled
 def field(image: Pointer, name: IntEnum) -> int:
-    """This and the next two read what `image.build_image` wrote."""
+    """An integer field of an image, as `image.build_image` wrote it."""
     return types.intp(view(image, 0, types.int32)[name.value])
 
 
 @compiled
 def number(image: Pointer, name: IntEnum) -> float:
+    """A float32 field of an image."""
     return view(image, 0, types.float32)[name.value]
 
 
 @compiled
 def table(image: Pointer, name: IntEnum, dtype: Any) -> Pointer:
+    """The bytes that a field of an image locates, as a pointer to `dtype`."""
     return view(image, field(image, name), dtype)

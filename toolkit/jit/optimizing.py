@@ -6,7 +6,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 
-# For each CPU, a function of `vectors` and the instruction that does its work.
+# For each architecture, a generic function of `vectors`, and the LLVM intrinsic that does its work in one instruction.
 _INSTRUCTIONS = {
     "aarch64": ("add_pairs", "aarch64.neon.saddlp.v4i32.v8i16"),
     "arm64": ("add_pairs", "aarch64.neon.saddlp.v4i32.v8i16"),
@@ -17,13 +17,19 @@ _INSTRUCTIONS = {
 
 def retarget(text: str, triple: str) -> llvm.ModuleRef:
     """A kernel's generic LLVM text as a module for `triple`, all inlined and with no C library to call."""
-    text = re.sub(r"^(target |source_filename).*", "", text, flags=re.MULTILINE).replace(" noinline", " alwaysinline")
-    if swap := _INSTRUCTIONS.get(triple.partition("-")[0]):
-        text = text.replace(f"call <4 x i32> @bitintent_{swap[0]}", f"call <4 x i32> @llvm.{swap[1]}")
-    return llvm.parse_assembly(re.sub(r"^(define .*) \{$", r'\1 nounwind "no-builtins" {', text, flags=re.MULTILINE))
+    text = re.sub(r"^(target |source_filename).*", "", text, flags=re.MULTILINE)
+    text = text.replace(" noinline", " alwaysinline")
+    architecture = triple.partition("-")[0]
+    if architecture in _INSTRUCTIONS:
+        generic, instruction = _INSTRUCTIONS[architecture]
+        text = text.replace(f"call <4 x i32> @bitintent_{generic}", f"call <4 x i32> @llvm.{instruction}")
+    # Without "no-builtins", LLVM would turn loops into calls to memset and memcpy.
+    text = re.sub(r"^(define .*) \{$", r'\1 nounwind "no-builtins" {', text, flags=re.MULTILINE)
+    return llvm.parse_assembly(text)
 
 
 def host_machine(**options: Any) -> llvm.TargetMachine:
+    """LLVM's code generator for this CPU, with all of its features."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     llvm.initialize_native_asmparser()
@@ -34,13 +40,15 @@ def host_machine(**options: Any) -> llvm.TargetMachine:
 def optimize(
     module: llvm.ModuleRef, kept: Collection[str], machine: llvm.TargetMachine, unroll: bool = True
 ) -> llvm.ModuleRef:
-    """Fit `module` to `machine`. Only the names in `kept` stay visible."""
-    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    """Optimize `module` for `machine`, in place. Only the names in `kept` stay visible outside it."""
+    module.triple = machine.triple
+    module.data_layout = str(machine.target_data)
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name not in kept:
             value.linkage = "internal"
     options = llvm.create_pipeline_tuning_options(speed_level=3)
-    options.slp_vectorization, options.loop_unrolling = True, unroll
+    options.slp_vectorization = True
+    options.loop_unrolling = unroll
     passes = llvm.create_pass_builder(machine, options)
     passes.getModulePassManager().run(module, passes)
     return module
