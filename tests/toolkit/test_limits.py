@@ -4,6 +4,7 @@ import gzip
 import json
 import resource
 import warnings
+from collections import Counter
 from contextlib import suppress
 
 import numpy as np
@@ -16,9 +17,11 @@ from bitintent import BitintentError
 from bitintent.core.modelfile import Tensor, pack, unpack
 from bitintent.data.examples import read_examples
 from bitintent.loading.opening import open_model
+from tests.data.files import as_bytes, zipped
+from tests.data.samples import SAMPLES
+from tests.data.test_products import MARKDOWN, RASA, SNIPS
+from tests.data.test_tables import VARIANTS
 from tests.support import HOME_TRAIN, refusal
-from tests.toolkit.test_products import MARKDOWN, RASA, SNIPS
-from tests.toolkit.test_tables import VARIANTS, zipped
 
 
 def cap(kind, amount):
@@ -85,25 +88,56 @@ JSON = st.recursive(
 )
 
 
-def reads_or_refuses(path, data):
+def is_read(path, data):
+    """Whether `data` is read, and not refused. Any other exception fails the test."""
     path.write_bytes(data)
-    with suppress(BitintentError), warnings.catch_warnings(action="ignore"):
-        assert all(text and intent for text, intent in read_examples(path))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            examples = read_examples(path)
+    except BitintentError:
+        return False
+    assert examples and all(text and intent for text, intent in examples)
+    return True
 
 
-@settings(max_examples=600)
-@given(st.sampled_from(sorted(SEEDS)), EDITS)
-def test_a_mangled_data_file_is_read_or_refused(folder, name, edits):
-    data = bytearray(SEEDS[name].encode() if isinstance(SEEDS[name], str) else SEEDS[name])
-    for place, length, replacement in edits:
-        data[place % len(data) : place % len(data) + length] = replacement or b" "
-    reads_or_refuses(folder / name, data)
+def test_a_mangled_data_file_is_read_or_refused(folder):
+    outcomes = Counter()
+
+    @settings(max_examples=400)
+    @given(st.sampled_from(sorted(SEEDS)), EDITS)
+    def read_mangled(name, edits):
+        data = bytearray(as_bytes(SEEDS[name]))
+        for place, length, replacement in edits:
+            data[place % len(data) : place % len(data) + length] = replacement or b" "
+        outcomes[is_read(folder / name, data)] += 1
+
+    read_mangled()
+    assert min(outcomes[True], outcomes[False]) > 40
 
 
-@settings(max_examples=500)
-@given(JSON)
-def test_any_json_is_read_or_refused(folder, value):
-    reads_or_refuses(folder / "any.json", json.dumps(value).encode())
+def with_replaced(value, path, replacement):
+    """`value` with the part that the numbers in `path` lead to replaced."""
+    if not path or not value or not isinstance(value, list | dict):
+        return replacement
+    key = list(value)[path[0] % len(value)] if isinstance(value, dict) else path[0] % len(value)
+    changed = value.copy()
+    changed[key] = with_replaced(value[key], path[1:], replacement)
+    return changed
+
+
+def test_a_products_json_with_any_value_anywhere_is_read_or_refused(folder):
+    outcomes = Counter()
+    documents = [(name, path) for name, files in SAMPLES.items() for path in files if path.endswith(".json")]
+
+    @settings(max_examples=400)
+    @given(st.sampled_from(documents), st.lists(st.integers(0, 11), max_size=8), JSON)
+    def read_changed(document, path, value):
+        files = dict(SAMPLES[document[0]])
+        files[document[1]] = json.dumps(with_replaced(files[document[1]], path, value))
+        outcomes[is_read(folder / "any.zip", zipped(files))] += 1
+
+    read_changed()
+    assert min(outcomes[True], outcomes[False]) > 40
 
 
 @pytest.fixture(scope="module")
@@ -112,9 +146,8 @@ def originals(net):
     return [unpack(model.to_bytes(), "model") for model in (small, net("binary-lenet"), net("binary-mlp"))]
 
 
-@settings(max_examples=400)
-@given(st.data())
-def test_a_damaged_model_with_a_right_checksum_runs_or_is_refused(originals, data):
+def runs_when_damaged(originals, data):
+    """Whether a model with one field or tensor changed runs, and is not refused."""
     fields, tensors = (dict(part) for part in data.draw(st.sampled_from(originals)))
     name = data.draw(st.sampled_from(sorted({*fields, *tensors} - {"format"})))
     if name in fields:
@@ -130,3 +163,17 @@ def test_a_damaged_model_with_a_right_checksum_runs_or_is_refused(originals, dat
         for text in ("", "fan on", "ß👍電気é" * 2000, "a " * 3000, bytes(range(256))):
             assert model.predict(text).intent in (None, *model.intents)
         assert model.describe()["size_bytes"] > 0
+        return True
+    return False
+
+
+def test_a_damaged_model_with_a_right_checksum_runs_or_is_refused(originals):
+    outcomes = Counter()
+
+    @settings(max_examples=400)
+    @given(st.data())
+    def run_damaged(data):
+        outcomes[runs_when_damaged(originals, data)] += 1
+
+    run_damaged()
+    assert min(outcomes[True], outcomes[False]) > 40

@@ -1,7 +1,10 @@
 """Answers a stream of sentences, a line for a line, in constant memory."""
 
+import codecs
 import json
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from typing import Any
 
 from bitintent.core.predictor import Predictor
@@ -13,8 +16,9 @@ _MAX_LINE = 1 << 20  # far more than any model reads
 
 def read_lines(stream: Any) -> Iterator[list[bytes]]:
     """The lines of a binary stream, in batches of whatever has arrived, so that none waits for the next."""
-    rest, after_return = b"", False
-    while block := stream.read1(_BLOCK):
+    rest = b""  # the start of a line whose end has not arrived
+    after_return = False
+    for block in filter(None, _utf8_blocks(stream)):
         text = rest + (block.removeprefix(b"\n") if after_return else block)
         after_return = block.endswith(b"\r")
         lines = text.splitlines()
@@ -23,6 +27,20 @@ def read_lines(stream: Any) -> Iterator[list[bytes]]:
             yield lines
     if rest:
         yield [rest]
+
+
+def _utf8_blocks(stream: Any) -> Iterator[bytes]:
+    """What arrives, as UTF-8. Windows's PowerShell and Notepad may write UTF-16, which the first four bytes show."""
+    blocks = iter(partial(stream.read1, _BLOCK), b"")
+    first = b""
+    for block in blocks:
+        first += block
+        if len(first) >= 4 or first.endswith((b"\n", b"\r")):
+            break
+    encoding = json.detect_encoding(first)
+    if encoding.startswith("utf-8"):
+        return chain([first], blocks)
+    return map(str.encode, codecs.iterdecode(chain([first], blocks), encoding, "replace"))
 
 
 def answer_lines(model: Predictor, lines: list[bytes], as_json: bool) -> str:

@@ -7,6 +7,8 @@ from bitintent.core.errors import BitintentError
 
 StrPath = str | os.PathLike[str]
 
+_OUTPUT_SUFFIXES = (".bit", ".tflite", ".html")  # never read as data, so an earlier output may lie among the inputs
+
 
 def read_file(path: StrPath, limit: int) -> bytes:
     """The bytes of a file that holds at least one and at most `limit`."""
@@ -28,7 +30,10 @@ def read_file(path: StrPath, limit: int) -> bytes:
 
 
 def check_output(path: StrPath, *inputs: object) -> None:
-    """Refuse an output that cannot be written or is a path among `inputs`. Call it before long work."""
+    """Refuse an output that cannot be written, or that would replace one of `inputs` or a file in one.
+
+    Call it before long work. Inputs that are not paths are passed over.
+    """
     target = Path(os.path.realpath(path))
     if target.exists():
         if not target.is_file():
@@ -36,26 +41,35 @@ def check_output(path: StrPath, *inputs: object) -> None:
         sources = [Path(source) for source in inputs if isinstance(source, str | os.PathLike)]
         if any(source.exists() and target.samefile(source) for source in sources):
             raise BitintentError(f"cannot write {path}: it is also an input")
+        for folder in sources:
+            if folder.is_dir() and target.suffix not in _OUTPUT_SUFFIXES and _holds(folder, Path(path)):
+                raise BitintentError(f"cannot write {path}: it is a file of the input folder {folder}")
     if not target.parent.is_dir():
         raise BitintentError(f"cannot write {path}: the folder {Path(path).parent} does not exist")
     if not all(os.access(part, os.W_OK) for part in (target.parent, target) if part.exists()):
         raise BitintentError(f"cannot write {path}: permission denied")
 
 
+def _holds(folder: Path, path: Path) -> bool:
+    """Whether `path` is in or under `folder`, itself or through the link that it is."""
+    parents = [*path.resolve().parents, *(path.parent.resolve() / path.name).parents]
+    return any(map(folder.samefile, parents))
+
+
 def write_file(path: StrPath, data: bytes) -> None:
     """Write all of `data`, or leave `path` as it was."""
     check_output(path)
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".bitintent-{os.urandom(6).hex()}.tmp")
+    temporary = target.with_name(f".bitintent-{os.urandom(6).hex()}.tmp")
     try:
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             if target.exists():
-                draft.chmod(target.stat().st_mode)
+                temporary.chmod(target.stat().st_mode)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        temporary.replace(target)
     except OSError as error:
         raise BitintentError(f"cannot write {path}: {error.strerror}") from error
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

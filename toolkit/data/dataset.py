@@ -1,5 +1,6 @@
 """What reading gives: rows with their slots, and the data set that holds them."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -30,6 +31,13 @@ class LeftOut(NamedTuple):
 
     rows: int
     place: str
+
+
+def counted(count: int, things: str) -> str:
+    """`things` after their count, as in "2 rows with no text". After 1, the first plural is made singular."""
+    if count == 1:
+        things = re.sub(r"ies\b|s\b", lambda plural: "y" if plural[0] == "ies" else "", things, count=1)
+    return f"{count} {things}"
 
 
 @dataclass(frozen=True)

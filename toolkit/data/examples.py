@@ -1,16 +1,20 @@
 """A user's sentences, labelled or not, from a data file or from Python."""
 
+import gc
 import os
 import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from bitintent.core.errors import BitintentError
 from bitintent.core.files import StrPath
 from bitintent.core.predictor import is_intent_name
 from bitintent.data import DataFile
-from bitintent.data.dataset import Dataset, Row, Span
+from bitintent.data.dataset import Dataset, Row, Span, counted
 from bitintent.data.formats import read_rows
 from bitintent.data.reading import MAX_BYTES, MAX_ROWS, NO_INTENT, Reading
 from bitintent.data.selection import in_language, in_split
@@ -24,6 +28,7 @@ __all__ = [
     "Row",
     "Sentences",
     "Span",
+    "collection_paused",
     "name_of",
     "read_columns",
     "read_dataset",
@@ -62,16 +67,20 @@ def read_dataset(data: Sentences, *, test: bool = False, labelled: bool = True) 
         return data if labelled else Dataset([row._replace(label="") for row in data.rows + data.negatives])
     options = data if isinstance(data, DataFile) else DataFile(name_of(data))
     reading = Reading(options, labelled, test)
-    if isinstance(data, str | os.PathLike):
-        found = _within_limits(read_rows(reading), reading)
-        found = in_split(in_language(found, reading), reading)
-    else:
-        found = _within_limits(_given(data, reading), reading)
-    rows, negatives = _sort_out(found, reading)
-    values, ranges = slot_values(rows, reading)
-    left_out = [f"{count} {reason}, the first at {place}" for reason, (count, place) in reading.left_out.items()]
+    with collection_paused():
+        if isinstance(data, str | os.PathLike):
+            found = _within_limits(read_rows(reading), reading)
+            found = in_split(in_language(found, reading), reading)
+        else:
+            found = _within_limits(_given(data, reading), reading)
+        rows, negatives = _sort_out(found, reading)
+    values, ranges = slot_values(filter(attrgetter("spans"), rows), reading)
+    left_out = [
+        f"{counted(count, reason)}, {'at' if count == 1 else 'the first at'} {place}"
+        for reason, (count, place) in reading.left_out.items()
+    ]
     if not rows and not (test and negatives):
-        causes = [f"{len(negatives)} sentences that should get no intent"] if negatives else []
+        causes = [counted(len(negatives), "sentences that should get no intent")] if negatives else []
         but = f", only {'; '.join(causes + left_out)}" if causes or left_out else ""
         raise BitintentError(f"{options} holds no examples{but}")
     for each in left_out:
@@ -100,6 +109,18 @@ def name_of(data: Sentences) -> str:
     return os.fspath(data) if isinstance(data, str | os.PathLike) else "the data"
 
 
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """Rows hold no cycles, yet Python's search for cycles among them would take as long as making them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def _given(items: Iterable[Any], reading: Reading) -> Iterator[Row]:
     for number, item in enumerate(items, 1):
         place = f"example {number}"
@@ -119,14 +140,17 @@ def _given(items: Iterable[Any], reading: Reading) -> Iterator[Row]:
 def _within_limits(found: Iterable[Row], reading: Reading) -> list[Row]:
     rows: list[Row] = []
     size = 0
-    for row in found:
-        size += len(row.text)
-        if len(rows) >= MAX_ROWS or size > MAX_BYTES:
+    remaining = iter(found)
+    while batch := list(islice(remaining, 1000)):
+        rows += batch
+        lengths = list(map(len, map(attrgetter("text"), batch)))
+        size += sum(lengths)
+        if len(rows) > MAX_ROWS or size > MAX_BYTES:
             limits = f"{MAX_ROWS} rows or {MAX_BYTES // 10**6} MB of text"
             raise BitintentError(f"{reading.options} has more than the limit of {limits}")
-        if len(row.text) > MAX_TEXT:
-            raise BitintentError(f"{row.place}: a text of {len(row.text)} characters, past the limit of {MAX_TEXT}")
-        rows.append(row)
+        if (longest := max(lengths)) > MAX_TEXT:
+            place = batch[lengths.index(longest)].place
+            raise BitintentError(f"{place}: a text of {longest} characters, past the limit of {MAX_TEXT}")
     return rows
 
 
@@ -134,7 +158,12 @@ def _sort_out(found: list[Row], reading: Reading) -> tuple[list[Row], list[Row]]
     """The examples and the negatives, trimmed and checked, with their markup read."""
     rows, negatives = [], []
     labels: dict[str, str] = {}  # as written, and as read
+    sound: set[str] = set()  # the intents that are read as they are written
     for row in found:
+        text = row.text
+        if row.label in sound and text and "]" not in text and not row.spans and text == text.strip():
+            rows.append(row)  # as nearly all are
+            continue
         if "]" in row.text and not row.spans:
             row = read_markup(row, reading)
         if row.spans or row.text != row.text.strip():
@@ -148,6 +177,8 @@ def _sort_out(found: list[Row], reading: Reading) -> tuple[list[Row], list[Row]]
             label = labels[row.label] = _read_label(row, reading)
         if label != row.label:
             row = row._replace(label=label)
+        elif label or not reading.labelled:
+            sound.add(label)
         if label or not reading.labelled:
             rows.append(row)
         else:

@@ -15,7 +15,13 @@ MAX_BYTES = 200 * 10**6  # of a file, or of all that an archive or a folder hold
 MAX_FILES = 100_000
 MAX_ROWS = 2_000_000
 
+NO_EXAMPLES = "intents with no examples"  # a reason for `Reading.leave_out`
+REGEXES = "regular expressions"  # another
 NO_INTENT = "\0none"  # the label that a reader gives a negative. A user's label cannot hold a control character
+
+
+def language_code(language: str) -> str:
+    return language.lower().replace("_", "-")
 
 
 @dataclass
@@ -43,11 +49,18 @@ class Reading:
             earlier = self.left_out.get(reason, LeftOut(0, place))
             self.left_out[reason] = LeftOut(earlier.rows + rows, earlier.place)
 
-    def add_value(self, entity: str, value: str, synonyms: Iterable[str] = ()) -> None:
+    def add_value(self, entity: str, value: str, synonyms: Iterable[str] = (), language: str = "") -> None:
         """Record one of an entity's canonical values, and the other ways to say it."""
-        for said in (value, *synonyms):
-            if said.strip():
-                self.entity_values[entity].setdefault(said.strip(), value.strip())
+        if value.strip() and self.wants(language):
+            for said in filter(None, map(str.strip, (value, *synonyms))):
+                self.entity_values[entity].setdefault(said, value.strip())
+
+    def wants(self, language: str) -> bool:
+        """Whether `language`, such as `en_US`, is the one asked for, such as `en`. An unknown language always is."""
+        if not language or not self.options.language:
+            return True
+        code = language_code(language)
+        return language_code(self.options.language) in (code, code.partition("-")[0])
 
     def add_slot(self, slot: str, entity: str) -> None:
         """Record that `slot` takes the values of `entity`."""

@@ -1,11 +1,14 @@
 """Chooses the rows of one split and of one language, from data that holds several."""
 
+import re
 import warnings
 from collections import Counter
+from operator import attrgetter
+from pathlib import PurePosixPath
 
 from bitintent.core.errors import BitintentError
 from bitintent.data.dataset import Row
-from bitintent.data.reading import Reading
+from bitintent.data.reading import Reading, language_code
 
 _SPLIT_NAMES = {
     "train": "train",
@@ -24,9 +27,14 @@ def split_named(name: str) -> str:
     return _SPLIT_NAMES.get(name.strip().lower(), "")
 
 
+def split_of_file(path: PurePosixPath) -> str:
+    """The split that a file is named for, as in `train.csv` or `test-00000-of-00002.parquet`, or ""."""
+    return split_named(re.sub(r"-[0-9]{5}-of-[0-9]{5}.*", "", path.stem))
+
+
 def in_split(rows: list[Row], reading: Reading) -> list[Row]:
     """The rows of the split that was asked for: by default the test split for judging, and else the train split."""
-    splits = {row.split for row in rows}
+    splits = set(map(attrgetter("split"), rows))
     asked = reading.options.split
     if splits <= {""} or asked == "all" or (len(splits) == 1 and not asked):
         return rows
@@ -45,29 +53,18 @@ def in_split(rows: list[Row], reading: Reading) -> list[Row]:
 
 def in_language(rows: list[Row], reading: Reading) -> list[Row]:
     """The rows of the language that was asked for, in any of its regions. By default, all rows."""
-    named = Counter(row.language for row in rows if row.language)
+    named = Counter(filter(None, map(attrgetter("language"), rows)))
     codes = Counter[str]()
     for language, count in named.items():
-        codes[_code(language)] += count
+        codes[language_code(language)] += count
     listed = ", ".join(f"{code} ({count})" for code, count in codes.most_common(20))
-    wanted = _code(reading.options.language or "")
+    wanted = language_code(reading.options.language or "")
     if not wanted or not codes:
         if len(codes) > 1:
             message = f"{reading.options} has several languages, and all were read: {listed}. For one, give --language"
             warnings.warn(message, stacklevel=5)
         return rows
-    fitting = {language for language in named if is_in_language(language, wanted)}
+    fitting = {language for language in named if reading.wants(language)}
     if not fitting:
         raise BitintentError(f"{reading.options} has nothing in {wanted!r}, only {listed}")
     return [row for row in rows if not row.language or row.language in fitting]
-
-
-def is_in_language(language: str, wanted: str | None) -> bool:
-    """Whether `language`, such as `en_US`, is the one that is wanted, such as `en`. Unknown languages always are."""
-    if not language or not wanted:
-        return True
-    return _code(wanted) in (_code(language), _code(language).partition("-")[0])
-
-
-def _code(language: str) -> str:
-    return language.lower().replace("_", "-")

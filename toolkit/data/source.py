@@ -6,7 +6,6 @@ import os
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
@@ -17,17 +16,25 @@ from bitintent.data import DataFile
 from bitintent.data.reading import MAX_BYTES, MAX_FILES, Reading
 
 _SKIPPED_FOLDERS = ("__MACOSX", "__pycache__", "node_modules", "venv")
+_REPLACEMENT = "\ufffd"
 
 
 @dataclass
 class Source:
-    name: str
+    """One file, read when it is first needed."""
+
+    name: str  # for messages
     read: Callable[[], bytes]
     reading: Reading
 
+    @cached_property
+    def path(self) -> PurePosixPath:
+        """Its name as a path, without `.gz`."""
+        return PurePosixPath(self.name.replace(os.sep, "/").removesuffix(".gz"))
+
     @property
     def suffix(self) -> str:
-        return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
+        return self.path.suffix.lower()
 
     @cached_property
     def data(self) -> bytes:
@@ -42,41 +49,61 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        if not self.reading.options.encoding and b"\0" not in self.data:
-            with suppress(UnicodeError):
-                return "ascii" if self.data.decode().isascii() else "utf-8"
+        if self.reading.options.encoding:
+            return self.reading.options.encoding
+        if _is_mostly_utf8(self.data):
+            return "ascii" if self.data.isascii() else "utf-8"
         import chardet
 
         # The encodings left out spell other scripts in ASCII, which plain text can resemble.
-        detect = partial(chardet.detect, exclude_encodings=("utf-7", "hz"), prefer_superset=True)
-        encoding = self.reading.options.encoding or detect(self.data, max_bytes=len(self.data) + 1)["encoding"]
-        if not encoding:
+        detected = chardet.detect(
+            self.data, max_bytes=len(self.data) + 1, exclude_encodings=("utf-7", "hz"), prefer_superset=True
+        )
+        if not detected["encoding"]:
             raise BitintentError(
                 f"{self.name} is not text, an xlsx workbook or a zip archive. If it is text, give --encoding"
             )
-        return "ascii" if self.data.isascii() and encoding == "Windows-1252" else encoding
+        return detected["encoding"]
 
     @cached_property
     def text(self) -> str:
         """With no byte-order mark, and every line ended by a line feed."""
         try:
-            return io.StringIO(self.data.decode(self.encoding).removeprefix("\ufeff"), newline=None).read()
+            text = self.data.decode(self.encoding).removeprefix("\ufeff")
         except LookupError as error:
             raise BitintentError(f"there is no text encoding {self.encoding!r}") from error
         except UnicodeError as error:
             line = self.data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            raise BitintentError(f"{self.name}, line {line}: not {self.encoding} text. Give its --encoding") from error
+            cure = "Mend that line, or give the file's --encoding"
+            raise BitintentError(f"{self.name}, line {line}: not {self.encoding} text. {cure}") from error
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
     def note(self, form: str) -> None:
         """Record the format that this file is read as."""
-        encoding = vars(self).get("encoding", "ascii")
+        encoding = vars(self).get("encoding", "ascii")  # a binary file has none
         self.reading.formats[form if encoding == "ascii" else f"{form} in {encoding}"] = None
 
     def lines(self) -> Iterator[tuple[str, str]]:
         """The place and text of each line that is not blank."""
         for number, line in enumerate(io.StringIO(self.text), 1):
-            if not line.isspace():
-                yield f"{self.name}, line {number}", line.strip()
+            if stripped := line.lstrip("\ufeff").strip():  # files joined end to end keep their byte-order marks
+                yield f"{self.name}, line {number}", stripped
+
+
+Files = dict[PurePosixPath, Source]  # by their paths inside a folder or an archive
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    """Whether `data` is UTF-8, perhaps with some damage. In other encodings, most bytes past ASCII are not valid."""
+    is_wide = data.count(0) > max(1, len(data) // 20)  # UTF-16 or UTF-32
+    if is_wide or b"\x1b$" in data:  # that escape begins ISO 2022's Japanese and Korean
+        return False
+    if data.isascii():
+        return True
+    text = data.decode(errors="replace")
+    damaged = text.count(_REPLACEMENT) - data.count(_REPLACEMENT.encode())
+    past_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return 2 * damaged <= past_ascii
 
 
 def open_file(path: StrPath, reading: Reading) -> Source:
@@ -84,21 +111,26 @@ def open_file(path: StrPath, reading: Reading) -> Source:
 
 
 def read_text(path: StrPath) -> str:
+    """The text of a file in any encoding."""
     return open_file(path, Reading(DataFile(path))).text
 
 
-def list_folder(folder: StrPath, reading: Reading) -> dict[PurePosixPath, Source]:
+def list_folder(folder: StrPath, reading: Reading) -> Files:
+    """The files in and under `folder`, but for hidden ones."""
     files = {}
     for parent, folders, names in os.walk(folder):
         folders[:] = filter(_is_wanted, folders)
-        for path in (Path(parent, name) for name in filter(_is_wanted, names)):
-            if path.is_file() and path.stat().st_size:
-                files[PurePosixPath(path.relative_to(folder).as_posix())] = open_file(path, reading)
+        for name in filter(_is_wanted, names):
+            path = Path(parent, name)
+            if path.is_file():
+                source = open_file(path, reading) if path.stat().st_size else Source(str(path), bytes, reading)
+                files[PurePosixPath(path.relative_to(folder).as_posix())] = source
         _check_count(len(files), os.fspath(folder))
     return dict(sorted(files.items()))
 
 
-def list_archive(source: Source) -> dict[PurePosixPath, Source]:
+def list_archive(source: Source) -> Files:
+    """The files in a zip archive, but for hidden ones."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(source.data))
     except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
@@ -111,12 +143,12 @@ def list_archive(source: Source) -> dict[PurePosixPath, Source]:
     def read(entry: zipfile.ZipInfo) -> bytes:
         return archive.open(entry).read(entry.file_size + 1)  # read() alone would unzip past a false size
 
-    files = {PurePosixPath(entry.filename): entry for entry in entries if entry.file_size}
-    return {
-        path: Source(f"{source.name}/{path}", partial(read, entry), source.reading)
-        for path, entry in sorted(files.items())
-        if all(map(_is_wanted, path.parts))
-    }
+    files = {}
+    for entry in entries:
+        path = PurePosixPath(entry.filename.replace("\\", "/"))  # as some of Windows's programs write it
+        if not entry.filename.endswith(("/", "\\")) and all(map(_is_wanted, path.parts)):
+            files[path] = Source(f"{source.name}/{path}", partial(read, entry), source.reading)
+    return dict(sorted(files.items()))
 
 
 def _is_wanted(name: str) -> bool:

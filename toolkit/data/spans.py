@@ -16,6 +16,7 @@ _MARKUP = re.compile(
 _SLOT_NAME = re.compile(r"(?!\d)\w[^\x00-,./:-@\[-^`{-\x7f]*")  # no ASCII punctuation but `-` and `_`
 _LINK_SCHEMES = ("http", "https", "ftp", "file", "mailto", "tel")
 _BEFORE_CODE = re.compile(r"[A-Za-z0-9_!\]]")  # as in `handlers[name](event)`, and Markdown's `![image](file)`
+OVERLAPPING = "slots overlapping another"  # a reason for `Reading.leave_out`
 _LONGEST_COMMAND = 1000  # characters. A longer text is a document, whose brackets are its own
 
 
@@ -57,7 +58,7 @@ def read_markup(row: Row, reading: Reading, *, certain: bool = False) -> Row:
     pieces = []
     end = 0
     for match in _MARKUP.finditer(row.text):
-        slot = _described_slot(match, reading) if match["json"] else _named_slot(match, certain)
+        slot = _described_slot(row.place, match, reading) if match["json"] else _named_slot(match, certain)
         if slot:
             pieces += [Piece(row.text[end : match.start()]), slot]
             end = match.end()
@@ -79,7 +80,7 @@ def _named_slot(match: re.Match[str], certain: bool) -> Piece | None:
     return Piece(match["words"], name, match["value"] and match["value"].strip())
 
 
-def _described_slot(match: re.Match[str], reading: Reading) -> Piece | None:
+def _described_slot(place: str, match: re.Match[str], reading: Reading) -> Piece | None:
     try:
         described = json.loads(match["json"], parse_int=str, parse_float=str)
     except (ValueError, RecursionError):
@@ -87,24 +88,22 @@ def _described_slot(match: re.Match[str], reading: Reading) -> Piece | None:
     first, *others = described if isinstance(described, list) else [described]
     if not isinstance(first.get("entity"), str):
         return None
-    reading.leave_out(OVERLAPPING, f"{match[0]!r:.60}", len(others))
+    reading.leave_out(OVERLAPPING, place, len(others))
     role, value = first.get("role"), first.get("value")
     name = slot_name(reading, first["entity"], role if isinstance(role, str) else None)
     return Piece(match["words"], name, value if isinstance(value, str) else None)
 
 
-OVERLAPPING = "slots that overlap another slot"
-
-
 def tidy_spans(row: Row, reading: Reading) -> Row:
     """`row` without the spaces around its text and its slots, which are put in order.
 
-    Of slots that overlap, the one that starts first stays, and of those the longest.
+    Of slots that overlap, the shortest stays: a longer one is most often a group of several.
     """
     text = row.text.strip()
     margin = len(row.text) - len(row.text.lstrip())
-    kept: list[Span] = []
-    for span in sorted(dict.fromkeys(row.spans), key=lambda span: (span.start, -span.end)):
+    kept = []
+    covered = bytearray(len(text))
+    for span in sorted(dict.fromkeys(row.spans), key=lambda span: span.end - span.start):
         if not 0 <= span.start <= span.end <= len(row.text):
             raise BitintentError(
                 f"{row.place}: the slot {span.name!r:.40} runs from {span.start} to {span.end}, "
@@ -114,10 +113,12 @@ def tidy_spans(row: Row, reading: Reading) -> Row:
             raise BitintentError(f"{row.place}: {span.name!r:.40} cannot be a slot's name")
         words = row.text[span.start : span.end]
         start = span.end - len(words.lstrip()) - margin
-        if not words.strip():
+        end = start + len(words.strip())
+        if start == end:
             reading.leave_out("slots with no words", row.place)
-        elif kept and start < kept[-1].end:
+        elif any(covered[start:end]):
             reading.leave_out(OVERLAPPING, row.place)
         else:
-            kept.append(Span(span.name.strip(), start, start + len(words.strip()), span.value or None))
-    return row._replace(text=text, spans=tuple(kept))
+            covered[start:end] = b"\1" * (end - start)
+            kept.append(Span(span.name.strip(), start, end, span.value or None))
+    return row._replace(text=text, spans=tuple(sorted(kept, key=lambda span: span.start)))

@@ -8,15 +8,19 @@ from operator import attrgetter
 from typing import TypeVar
 
 from bitintent.core.predictor import to_utf8
-from bitintent.data.examples import Data, Row, Sentences, read_dataset
+from bitintent.data.examples import Data, Dataset, Row, Sentences, Span, collection_paused, read_dataset
+from bitintent.data.spans import OVERLAPPING
+from bitintent.data.values import ValueFinder
 from bitintent.models.head import MAX_INTENTS
 from bitintent.text.fold.table import MAX_BYTES
 
 T = TypeVar("T")
+K = TypeVar("K")
 
-_THIN = 5
+_THIN = 5  # examples
 _CASES = 10
-_PUNCTUATION = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
+_SLOT_SAMPLES = 3
+_PUNCTUATION = bytes.maketrans(f"{string.punctuation}\t\n\r".encode(), b" " * (len(string.punctuation) + 3))
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,15 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class SlotSummary:
+    examples: int  # how often it is marked
+    samples: list[str]  # its commonest words
+    values: int  # canonical values that the data lists
+    synonyms: int  # other ways to say them
+    range: tuple[float, float] | None
+
+
+@dataclass(frozen=True)
 class Report:
     intents: int
     examples: int  # as read, duplicates included
@@ -35,80 +48,186 @@ class Report:
     per_intent: dict[str, int]
     samples: dict[str, str]
     findings: list[Finding]
+    negatives: int  # sentences that should get no intent
+    slots: dict[str, SlotSummary]
+    left_out: dict[str, int]  # by reason
 
 
 def check(data: Data, *, test: Sentences | None = None) -> Report:
-    """What is read from `data`, and what is wrong with it. Sentences are alike whatever their case and punctuation."""
-    dataset = read_dataset(data)
-    rows, formats = dataset.rows, dataset.formats
-    counts, alike = Counter(row.label for row in rows), _groups(rows, lambda row: _plain(row.text))
-    repeated = [_groups(group, attrgetter("label")) for group in alike.values() if len(group) > 1]
-    overlap = (
-        []
-        if test is None
-        else [row for row in read_dataset(test, test=True, labelled=False).rows if _plain(row.text) in alike]
+    """Say what is read from `data`, and what is wrong with it.
+
+    Args:
+        data: The training examples.
+        test: Sentences for testing, which should not be among the examples.
+
+    Returns:
+        Counts by intent and by slot, and the findings. Sentences count as alike whatever their case and punctuation,
+        but for marks that a model would tell apart.
+
+    Example:
+        >>> [finding.kind for finding in check([("hi", "greet"), ("Hi!", "bye")]).findings]
+        ['conflicts', 'thin_intents']
+    """
+    with collection_paused():
+        dataset = read_dataset(data)
+        rows = dataset.rows
+        counts = Counter(map(attrgetter("label"), rows))
+        tested = [] if test is None else read_dataset(test, test=True, labelled=False).rows
+        findings = [
+            *_sentence_findings(rows + dataset.negatives, tested),
+            *_intent_findings(counts),
+            *_slot_findings(dataset),
+        ]
+    firsts = dict(map(attrgetter("label", "text"), reversed(rows)))
+    return Report(
+        intents=len(counts),
+        examples=len(rows),
+        formats=dataset.formats,
+        per_intent=dict(sorted(counts.items())),
+        samples={intent: firsts[intent][:100] for intent in sorted(firsts)},
+        findings=[finding for finding in findings if finding.count],
+        negatives=len(dataset.negatives),
+        slots=_summarise_slots(dataset),
+        left_out={reason: left_out.rows for reason, left_out in dataset.left_out.items()},
     )
-    findings = [
-        _finding(
-            "duplicates",
-            "Repeated sentences",
-            [(row, same[0]) for by_label in repeated for same in by_label.values() for row in same[1:]],
-            lambda pair: f"{_show(pair[0])} repeats {pair[1].place}",
-        ),
-        _finding(
-            "conflicts",
-            "Sentences under more than one intent",
-            [by_label for by_label in repeated if len(by_label) > 1],
-            lambda by_label: f"{_show(next(iter(by_label.values()))[0])} is under {' and '.join(sorted(by_label))}",
-        ),
-        _finding(
-            "similar_labels",
-            "Labels that differ only by case or punctuation",
-            [group for key, group in _groups(counts, _plain).items() if key and len(group) > 1],
-            " and ".join,
-        ),
-        _finding(
-            "thin_intents",
-            f"Intents with fewer than {_THIN} examples",
-            [intent for intent, count in counts.items() if count < _THIN],
-            lambda intent: f"{intent} has {counts[intent]}",
-        ),
-        _finding(
-            "too_long",
-            f"Sentences past the {MAX_BYTES} bytes that a model reads",
-            [row for row in rows if 4 * len(row.text) > MAX_BYTES and len(to_utf8(row.text)) > MAX_BYTES],
-            _show,
-        ),
-        _finding("no_words", "Sentences with no words", alike.get("", []), _show),
-        _finding(
-            "intent_count",
-            f"Training needs from 2 to {MAX_INTENTS} intents",
-            [] if 2 <= len(counts) <= MAX_INTENTS else [len(counts)],
-            "there are {}".format,
-        ),
+
+
+def _sentence_findings(rows: list[Row], tested: list[Row]) -> list[Finding]:
+    texts = list(map(attrgetter("text"), rows))
+    keys = _plain(texts)
+    counts = Counter(keys)
+    alike = defaultdict(list)
+    for key, row in zip(keys, rows, strict=True) if len(counts) < len(keys) else ():
+        if counts[key] > 1:
+            alike[key].append(row)
+    repeated = [_groups(group, attrgetter("label")) for group in _told_apart(list(alike.values()), rows)]
+    # Two templates may well give the same sentence.
+    repeats = [(row, same[0]) for by_label in repeated for same in by_label.values() for row in same[1:]]
+    repeats = [(row, first) for row, first in repeats if not row.group]
+    conflicts = [by_label for by_label in repeated if len(by_label) > 1]
+    may_be_long = 4 * max(map(len, texts)) > MAX_BYTES
+    too_long = [row for row in rows if len(to_utf8(row.text)) > MAX_BYTES] if may_be_long else []
+    wordless = [row for key, row in zip(keys, rows, strict=True) if not key] if b"" in counts else []
+    tested_keys = _plain([row.text for row in tested])
+    overlap = [row for row, key in zip(tested, tested_keys, strict=True) if key in counts]
+    return [
+        _finding("duplicates", "Repeated sentences", repeats, lambda pair: f"{_show(pair[0])} repeats {pair[1].place}"),
+        _finding("conflicts", "Sentences under more than one intent", conflicts, _show_conflict),
+        _finding("too_long", f"Sentences past the {MAX_BYTES} bytes that a model reads", too_long, _show),
+        _finding("no_words", "Sentences with no words", wordless, _show),
         _finding("overlap", "Test sentences that are also training sentences", overlap, _show),
     ]
-    firsts = {row.label: row.text for row in reversed(rows)}
-    per_intent = dict(sorted(counts.items()))
-    samples = {intent: firsts[intent][:100] for intent in sorted(firsts)}
-    return Report(len(counts), len(rows), formats, per_intent, samples, [each for each in findings if each.count])
+
+
+def _told_apart(groups: list[list[Row]], rows: list[Row]) -> list[list[Row]]:
+    """`groups` parted by the marks that training would keep, such as the plus of "B+" beside "B"."""
+
+    def marks_in(row: Row, marks: str = string.punctuation) -> frozenset[str]:
+        return frozenset(row.text).intersection(marks)
+
+    disputed = (group for group in groups if len({row.label for row in group}) > 1)
+    if all(len(set(map(marks_in, group))) == 1 for group in disputed):
+        return groups
+    kept = "#$%&*+/<=>@^|~"
+    return [part for group in groups for part in _groups(group, lambda row: marks_in(row, kept)).values()]
+
+
+def _intent_findings(counts: Counter[str]) -> list[Finding]:
+    keys = dict(zip(counts, _plain(list(counts)), strict=True))
+    similar = [group for key, group in _groups(counts, keys.get).items() if key and len(group) > 1]
+    thin = [f"{intent} has {count}" for intent, count in counts.items() if count < _THIN]
+    wrong_count = [] if 2 <= len(counts) <= MAX_INTENTS else [f"there are {len(counts)}"]
+    return [
+        _finding("similar_labels", "Labels that differ only by case or punctuation", similar, " and ".join),
+        _finding("thin_intents", f"Intents with fewer than {_THIN} examples", thin, str),
+        _finding("intent_count", f"Training needs from 2 to {MAX_INTENTS} intents", wrong_count, str),
+    ]
+
+
+def _slot_findings(dataset: Dataset) -> list[Finding]:
+    marked = {span.name for row in filter(attrgetter("spans"), dataset.rows) for span in row.spans}
+    unused = [f"{slot} has {len(values)}" for slot, values in dataset.values.items() if slot not in marked]
+    findings = [
+        _finding("unmarked_values", "Values left unmarked", _unmarked_values(dataset), _show_unmarked),
+        _finding("unused_values", "Lists of values for a slot that no sentence marks", unused, str),
+    ]
+    if overlaps := dataset.left_out.get(OVERLAPPING):
+        message = "Slots that overlap a shorter one, and are left out"
+        findings.append(Finding("overlapping_slots", message, overlaps.rows, [overlaps.place]))
+    return findings
+
+
+def _unmarked_values(dataset: Dataset) -> list[tuple[Row, Span]]:
+    """Words left plain that other examples of the intent mark at least as often, or that one of its slots lists."""
+    found = []
+    has_slots = any(map(attrgetter("spans"), dataset.rows))
+    for rows in _groups(dataset.rows, attrgetter("label")).values() if has_slots else ():
+        marked = Counter((span.name, _words(row, span)) for row in rows for span in row.spans)
+        slots = sorted({slot for slot, _ in marked})
+        listed = [(slot, words) for slot in slots for words in dataset.values.get(slot, ())]
+        finder = ValueFinder([*(pair for pair, _ in marked.most_common()), *listed])
+        cases = [(row, span) for row in rows if not row.group for span in finder.unmarked(row)]
+        plain = Counter((span.name, _words(row, span)) for row, span in cases)
+        for row, span in cases:
+            value = (span.name, _words(row, span))
+            if plain[value] <= max(marked[value], 1):
+                found.append((row, span))
+    return found
+
+
+def _summarise_slots(dataset: Dataset) -> dict[str, SlotSummary]:
+    said: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for row in filter(attrgetter("spans"), dataset.rows):
+        for span in row.spans:
+            said[span.name][row.text[span.start : span.end]] += 1
+    summaries = {}
+    for slot, counts in sorted(said.items()):
+        listed = dataset.values.get(slot, {})
+        summaries[slot] = SlotSummary(
+            examples=counts.total(),
+            samples=[words[:100] for words, _ in counts.most_common(_SLOT_SAMPLES)],
+            values=len(set(listed.values())),
+            synonyms=sum(words != value for words, value in listed.items()),
+            range=dataset.ranges.get(slot),
+        )
+    return summaries
 
 
 def _finding(kind: str, message: str, cases: Sequence[T], show: Callable[[T], str]) -> Finding:
     return Finding(kind, message, len(cases), list(map(show, cases[:_CASES])))
 
 
-def _groups(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
+def _groups(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     groups = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)
     return groups
 
 
-def _plain(text: str) -> str:
-    spaced = to_utf8(text.casefold().replace("’", "")).translate(_PUNCTUATION, b"'")  # quicker on bytes
-    return " ".join(spaced.decode().split())
+def _plain(texts: list[str]) -> list[bytes]:
+    """Each text in lower case, with no punctuation and single spaces. It is much quicker on all of them joined."""
+    whole = "\0".join(texts)
+    if whole.count("\0") >= len(texts):
+        whole = "\0".join(text.replace("\0", " ") for text in texts)
+    spaced = to_utf8(whole.casefold().replace("’", "").replace("\xa0", " ")).translate(_PUNCTUATION, b"'")
+    while b"  " in spaced:
+        spaced = spaced.replace(b"  ", b" ")
+    return list(map(bytes.strip, spaced.split(b"\0"))) if texts else []
+
+
+def _words(row: Row, span: Span) -> str:
+    return row.text[span.start : span.end].casefold()
 
 
 def _show(row: Row) -> str:
     return f"{row.place}: {row.text[:60]!r}"
+
+
+def _show_conflict(by_label: dict[str, list[Row]]) -> str:
+    first = next(iter(by_label.values()))[0]
+    return f"{_show(first)} is under {' and '.join(label or 'no intent' for label in sorted(by_label))}"
+
+
+def _show_unmarked(case: tuple[Row, Span]) -> str:
+    row, span = case
+    return f"{_show(row)} leaves {row.text[span.start : span.end]!r:.40} unmarked, which may be {span.name}"

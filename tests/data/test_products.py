@@ -8,8 +8,11 @@ import pytest
 import bitintent
 from bitintent import BitintentError, DataFile
 from bitintent.data.examples import read_examples
+from bitintent.data.templates.stand_ins import stand_ins
+from tests.data.files import write, zipped
 from tests.support import cli, public_data
-from tests.toolkit.test_tables import zipped
+
+pytestmark = pytest.mark.filterwarnings("ignore:left out")
 
 RASA = """\
 version: "3.1"
@@ -60,13 +63,6 @@ utterances:
 EXPECTED = [("fly to Paris or NYC", "yes"), ("a ticket # 2: [sic]", "yes"), ("who are you", "faq/007")]
 
 
-def write(folder, files):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return folder
-
-
 @pytest.mark.parametrize(
     ("name", "content", "count"), [("a.yml", RASA, 3), ("a", RASA, 3), ("a.md", MARKDOWN, 3), ("a.yaml", SNIPS, 1)]
 )
@@ -110,12 +106,12 @@ def test_a_dialogflow_agents_languages_and_fallback_are_reported(tmp_path):
     path = write(tmp_path, {"agent.zip": zipped({f"bot/{name}": text for name, text in files.items()})}) / "agent.zip"
     done = cli("check", path, "--json")
     assert json.loads(done.stdout)["examples"] == 2
-    assert "en (1), pt-br (1)" in done.stderr and "fallback" in done.stderr
-    with pytest.warns(UserWarning, match="fallback"):
-        assert [read_examples(DataFile(path, language=code)) for code in ("en", "pt")] == [
-            [("on date", "a/b")],
-            [("olá você", "a/b")],
-        ]
+    assert json.loads(done.stdout)["negatives"] == 1
+    assert "en (2), pt-br (1)" in done.stderr
+    with pytest.warns(UserWarning, match="stand in: when"):
+        ((text, intent),) = read_examples(DataFile(path, language="en"))
+        assert read_examples(DataFile(path, language="pt")) == [("olá você", "a/b")]
+    assert intent == "a/b" and text.removeprefix("on ") in stand_ins(("date",))
 
 
 def test_several_fasttext_labels_are_never_resolved_silently(tmp_path):
@@ -140,12 +136,13 @@ def test_a_fault_in_yaml_is_named(tmp_path, content, message):
         read_examples(write(tmp_path, {"a.yml": content}) / "a.yml")
 
 
-@pytest.mark.filterwarnings("ignore:.*several languages")
+@pytest.mark.filterwarnings("ignore:.*(several languages|stand in)")
 def test_every_sample_has_its_known_counts():
     folder = public_data("formats")
     for name, expected in json.loads((folder / "expected.json").read_bytes()).items():
         files = list((folder / name).iterdir())
-        examples = read_examples(DataFile(files[0] if len(files) == 1 else folder / name, first_label=True))
+        path = files[0] if len(files) == 1 else folder / name
+        examples = read_examples(DataFile(path, first_label=True, keep_fallback=True, split="all"))
         counts = Counter(intent for _, intent in examples)
         assert (len(counts), len(examples)) == (expected["intents"], expected["examples"]), name
         assert counts == expected.get("per_intent", counts), name

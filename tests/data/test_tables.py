@@ -4,7 +4,6 @@ import csv
 import gzip
 import io
 import json
-import zipfile
 
 import openpyxl
 import pytest
@@ -13,6 +12,7 @@ from hypothesis import strategies as st
 
 from bitintent import BitintentError, DataFile
 from bitintent.data.examples import read_examples, read_sentences
+from tests.data.files import zipped
 
 ROWS = [
     ("mach das Küchenlicht an, bitte", "None"),
@@ -27,14 +27,6 @@ def as_csv(rows, **options):
     text = io.StringIO()
     csv.writer(text, **options).writerows(rows)
     return text.getvalue()
-
-
-def zipped(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return data.getvalue()
 
 
 def workbook(**sheets):
@@ -86,6 +78,7 @@ VARIANTS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:left out 1 row above the header")
 @pytest.mark.parametrize("name", VARIANTS)
 def test_every_variant_reads_the_same(read, name):
     assert read(VARIANTS[name], name) == ROWS
@@ -99,7 +92,8 @@ def test_every_variant_reads_the_same(read, name):
 def test_what_a_csv_writer_writes_comes_back(folder, rows, separator, quoting):
     rows = [(f"{text}.".strip(), f"{label}.".strip()) for text, label in rows]
     (folder / "any.csv").write_text(as_csv([("text", "label"), *rows], delimiter=separator, quoting=quoting), "utf-8")
-    assert read_examples(folder / "any.csv") == rows
+    may_look_like_rows = any(separator in text and "\n" in text for text, _ in rows)
+    assert read_examples(DataFile(folder / "any.csv", multiline=may_look_like_rows)) == rows
 
 
 GROUPED = [("lamp on", "on"), ("light, please", "on"), ("brighter", "on"), ("lamp off", "off"), ("dark", "off")]
@@ -126,10 +120,19 @@ LAYOUTS = {
         ("off", "dark"),
     ],
     "singular": [("Intent", "Utterance"), ("on", "lamp on\nlight, please\nbrighter"), ("off", "lamp off\ndark")],
+    "semicolons": [("intent", "patterns"), ("on", "lamp on; light, please;brighter"), ("off", "lamp off;dark")],
+    "python lists": [
+        ("tag", "text"),
+        ("on", "['lamp on', 'light, please', 'brighter']"),
+        ("off", "['lamp off', 'dark']"),
+    ],
+    "no header": GROUPED,
+    "no header, label first": [row[::-1] for row in GROUPED],
     "columns": [("Our intents",), ("on", "off"), ("lamp on", "lamp off"), ("light, please", "dark"), ("brighter", "")],
 }
 
 
+@pytest.mark.filterwarnings("ignore:rows with no label")
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("save", [as_csv, lambda rows: workbook(data=rows)], ids=["csv", "xlsx"])
 def test_each_way_to_lay_out_a_spreadsheet_reads_the_same(read, layout, save):
@@ -176,6 +179,7 @@ def test_quotes_as_people_type_them(read):
 
 def test_options_settle_what_is_ambiguous(read):
     assert read("q,text,a\nhi,no,x\n", text_column="Q", label_column="a") == [("hi", "x")]
+    assert read('text,label\n"hi, hey",x\n', list_separator=",") == [("hi", "x"), ("hey", "x")]
     assert read("x,hi\ny,bye\n", text_column=2, label_column=1) == [("hi", "x"), ("bye", "y")]
     assert read("text,label\nhi,x\n", text_column=1, label_column=2) == [("hi", "x")]
     assert read("text,label\nż,x\n".encode("cp1250"), encoding="cp1250") == [("ż", "x")]
@@ -199,6 +203,8 @@ def test_a_row_with_no_text_is_reported(read):
     ("name", "content", "message"),
     [
         ("a.csv", "hi,x\nbye,y\n", "no header.*--text-column"),
+        ("a.csv", "Frage,Absicht\nwie geht es,gruss\nguten Tag,gruss\nhallo du,gruss\n", "no header"),
+        ("a.csv", 'intent,examples\na,"hi, hey"\nb,"bye, ciao"\n', "line 2: .*--list-separator"),
         ("a.csv", "text,intent,category\nhi,x,y\n", "line 1: the columns 'intent' .* 'category' .*--label-column"),
         ("a.csv", 'text,label\n"a\nb",x\nhi, you,y\n', "line 4: 3 cells"),
         ("a.csv", 'text,label\nhi,x\n"oops,y\nbye,"z"\n', "line 3: a double quote"),
@@ -209,12 +215,12 @@ def test_a_row_with_no_text_is_reported(read):
         ("a.csv.gz", gzip.compress(PLAIN.encode())[:-12], "cannot unzip"),
         ("a.xls", b"\xd0\xcf\x11\xe0....", "save it as xlsx"),
         ("a.xlsx", zipped({"xl/workbook.xml": "<"}), "damaged workbook"),
-        ("a.xlsx", workbook(train=[["text", "label"]], test=[["text", "label"]]), "train, test. Choose with --sheet"),
+        ("a.xlsx", workbook(old=[["text", "label"]], new=[["text", "label"]]), "old, new. Choose with --sheet"),
         ("a.jsonl", '{"text": "a", "label": "x"}\n{"text": "b",\n', "line 3: not valid JSON"),
         ("a.jsonl", '{"text": "a", "label": "x"}\n{"text": "b"}\n', "line 2 has no header"),
         ("a.json", '{"x": ["a"], "x": ["b"]}', "the key 'x' twice"),
         ("a.json", '[{"text": "a", "label": ["x", "y"]}]', "item 1 has 2 labels"),
-        ("a.json", json.dumps({"train": RECORDS, "test": RECORDS}), "expected one list"),
+        ("a.json", json.dumps({"old": RECORDS, "new": RECORDS}), "expected one list"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
 )

@@ -1,0 +1,1 @@
+"""The training files of other products, a module for each."""

@@ -1,0 +1,1 @@
+"""Tables of sentences and intents: CSV, xlsx, Parquet, and records in JSON or YAML."""
