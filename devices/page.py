@@ -149,11 +149,13 @@ def _confusions(measurements: Measurements) -> Html | None:
 
 def _devices(measurements: Measurements) -> Html:
     rows = [
-        (name, each.runtime or each.error, _listed(each.facts), _listed(each.before), _listed(each.after))
+        (name, each.runtime or each.error, _listed(each.before), _listed(each.after))
         for name, each in zip(names_of(measurements), measurements, strict=True)
     ]
-    table = markup.table(["model", "runtime", "machine", "before", "after"], rows, 5)
-    return section("Where they ran", "The machine, and its state before and after each measurement.", table)
+    table = markup.table(["model", "runtime", "before", "after"], rows, 4)
+    machines = dict.fromkeys((each.device, _listed(each.facts)) for each in measurements if each.facts)
+    lines = [tag("p", markup.with_note(tag("strong", device), facts)) for device, facts in machines]
+    return section("Where they ran", "Each machine, and its state before and after a measurement.", *lines, table)
 
 
 def _listed(facts: dict[str, str]) -> str:

@@ -28,10 +28,15 @@ def tag(name: str, /, *content: object, **attributes: object) -> Html:
     return Html(f"<{name}{written}>{join(content)}</{name}>")
 
 
+def breakable(value: object) -> Html:
+    """Text that may wrap after an underscore, as the names of intents need to."""
+    return value if isinstance(value, Html) else Html(escape(str(value)).replace("_", "_<wbr>"))
+
+
 def row(cells: Sequence[object], names: int = 1, cell: str = "td", **attributes: object) -> Html:
     """A table's row. The first `names` cells hold text, and the others figures."""
     shown = ["–" if value in (None, "") else value for value in cells]
-    texts = [tag(cell, value) for value in shown[:names]]
+    texts = [tag(cell, breakable(value)) for value in shown[:names]]
     figures = [tag(cell, value, class_="figure") for value in shown[names:]]
     return tag("tr", *texts, *figures, **attributes)
 

@@ -16,7 +16,7 @@ from bitintent.evaluation.report.plots import Axis, Plot
 # These keep a page small enough to send, and quick to open.
 _MOST_MISTAKES = 3000
 _MOST_SUSPECTS = 200
-_MOST_ADVICE = 15
+_MOST_ADVICE = 10
 _MOST_IN_MATRIX = 24
 _LONGEST_TEXT = 400
 _KINDS = {"wrong": "a wrong intent", "refused": "refused", "stray": "a negative acted on"}
@@ -54,7 +54,7 @@ def _as_page(result: Evaluation) -> str:
         title = f"Cross-validation in {result.folds} folds"
         suspects, overlaps, needs = wording.advice(result)
         pair = tag("div", _listing(overlaps, _MOST_ADVICE), _listing(needs, _MOST_ADVICE), class_="pair")
-        advice = [_listing(suspects, _MOST_SUSPECTS, class_="sentences"), pair]
+        advice = [_suspects(suspects), pair]
     cards = [card(each.name.capitalize(), each.share, each.interval, each.kind) for each in wording.headlines(result)]
     return markup.page(
         title,
@@ -72,12 +72,22 @@ def _as_page(result: Evaluation) -> str:
     )
 
 
-def _listing(listing: wording.Listing, most: int, **attributes: str) -> Html | None:
+def _listing(listing: wording.Listing, most: int) -> Html | None:
     if not listing.rows:
         return None
-    rows = [list(map(_shortened, cells)) for cells in listing.rows[:most]]
-    table = markup.table(listing.headers, rows, listing.names, **attributes)
+    table = markup.table(listing.headers, listing.rows[:most], listing.names)
     return section(listing.title, _note(listing, most), table)
+
+
+def _suspects(listing: wording.Listing) -> Html | None:
+    if not listing.rows:
+        return None
+    rows = [
+        [markup.with_note(_shortened(text), place), label, predicted, suspicion]
+        for text, label, predicted, place, suspicion in listing.rows[:_MOST_SUSPECTS]
+    ]
+    table = markup.table(["sentence", "label", "looks like", "suspicion"], rows, 3, class_="sentences")
+    return section(listing.title, _note(listing, _MOST_SUSPECTS), table)
 
 
 def _note(listing: wording.Listing, most: int) -> str:
@@ -96,19 +106,20 @@ def _thresholds(result: Evaluation) -> Html:
     ticks = [step / 5 for step in range(6)]
     plot = Plot(Axis("threshold", ticks, "{:g}".format), Axis("share of sentences", ticks, "{:.0%}".format))
     plot.guide([(result.threshold, 0), (result.threshold, 1)], "in use")
-    plot.line([(each.threshold, each.in_scope_accuracy) for each in points], "right", "right")
-    plot.line([(each.threshold, each.in_scope_rejected) for each in points], "refused", "refused")
-    plot.line([(each.threshold, each.in_scope_wrong) for each in points], "wrong", "wrong")
+    plot.line([(each.threshold, each.in_scope_accuracy) for each in points], "right", "right", named_at=0.4)
+    plot.line([(each.threshold, each.in_scope_rejected) for each in points], "refused", "refused", named_at=0.9)
+    plot.line([(each.threshold, each.in_scope_wrong) for each in points], "wrong", "wrong", named_at=0.1)
     if result.negatives:
         acted = [(each.threshold, 1 - (each.out_of_scope_recall or 0)) for each in points]
-        plot.line(acted, "negatives acted on", "stray")
+        plot.line(acted, "negatives acted on", "stray", named_at=0.5)
     listing = wording.thresholds(result)
     rows = [
         markup.row(cells, class_="chosen" if point.threshold == result.threshold else None)
         for cells, point in zip(listing.rows, points, strict=True)
     ]
+    table = markup.table(listing.headers, rows, class_="unbroken")
     note = " ".join(filter(None, [listing.note, wording.threshold_advice(result)]))
-    return section(listing.title, note, tag("div", plot.draw(), markup.table(listing.headers, rows), class_="pair"))
+    return section(listing.title, note, tag("div", plot.draw(), table, class_="pair"))
 
 
 def _before_rejection(result: Evaluation) -> Html:
@@ -150,7 +161,7 @@ def _mistakes(result: Evaluation) -> Html:
     for mistake, intents, cells in zip(shown, involved, listing.rows, strict=False):
         text, label, answer, place, confidence = cells
         kind = _kind(mistake.label, mistake.predicted)
-        marked = tag("span", answer, class_=f"mark {kind}")
+        marked = tag("span", markup.breakable(answer), class_=f"mark {kind}")
         filters = {"data_intents": " ".join(sorted(map(numbers.__getitem__, intents))), "data_kind": kind}
         rows.append(markup.row([markup.with_note(_shortened(text), place), label, marked, confidence], 3, **filters))
     kinds = Counter(_kind(each.label, each.predicted) for each in shown)

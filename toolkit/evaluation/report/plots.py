@@ -4,6 +4,7 @@ import math
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 from bitintent.evaluation.report.markup import Html, resource, tag
@@ -49,8 +50,8 @@ class Axis:
     @classmethod
     def of_powers(cls, title: str, values: Sequence[float], show: Callable[[float], str]) -> Self:
         """The powers of ten around positive `values`."""
-        low = math.floor(math.log10(min(values)))
-        high = math.floor(math.log10(max(values))) + 1
+        low = math.floor(math.log10(min(values) / 1.1))
+        high = math.ceil(math.log10(max(values) * 1.1))
         step = math.ceil((high - low) / 6)
         return cls(title, [10.0**power for power in range(low, high + step, step)], show, is_logarithmic=True)
 
@@ -69,10 +70,11 @@ class Plot:
         self._names: list[tuple[Point, str, str]] = []
         self._taken: list[Box] = []
 
-    def line(self, points: Sequence[Point], name: str, kind: str) -> None:
-        """A line that is named at its middle point."""
+    def line(self, points: Sequence[Point], name: str, kind: str, named_at: float) -> None:
+        """A line whose name stands by the point that is nearest to `named_at` across."""
         self._polyline(points, f"line {kind}")
-        self._names.append((self._place(points[len(points) // 2]), name, kind))
+        named = min(points, key=lambda point: abs(point[0] - named_at))
+        self._names.append((self._place(named), name, kind))
 
     def guide(self, points: Sequence[Point], name: str) -> None:
         """A dashed line that is named at its last point."""
@@ -99,8 +101,10 @@ class Plot:
         return round(x, 1), round(y, 1)
 
     def _polyline(self, points: Sequence[Point], style: str) -> None:
-        corners = " ".join(f"{x},{y}" for x, y in map(self._place, points))
-        self._shapes.append(tag("polyline", points=corners, class_=style))
+        corners = list(map(self._place, points))
+        self._shapes.append(tag("polyline", points=" ".join(f"{x},{y}" for x, y in corners), class_=style))
+        for (x1, y1), (x2, y2) in pairwise(corners):
+            self._taken.append(Box(min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)))
 
     def _axes(self) -> Iterator[Html]:
         for tick in self._across.ticks:
@@ -134,18 +138,20 @@ def _draw_name(point: Point, name: str, kind: str, taken: list[Box]) -> Html:
     x, y = point
     nearest = (min(max(x, box.left), box.right), min(max(y, box.top), box.bottom))
     leader = None
-    if math.dist(point, nearest) > 3 * _DOT:
+    if math.dist(point, nearest) > 2.5 * _DOT:
         leader = tag("line", x1=x, y1=y, x2=f"{nearest[0]:.1f}", y2=f"{nearest[1]:.1f}", class_="leader")
-    text = tag("text", name, x=f"{(box.left + box.right) / 2:.1f}", y=f"{box.bottom - 3:.1f}", class_="name")
-    return tag("g", leader, text, class_=kind, text_anchor="middle")
+    # The width is an estimate, so the name is held by the end that is nearer to its point.
+    anchor, edge = ("end", box.right) if x > (box.left + box.right) / 2 else ("start", box.left)
+    text = tag("text", name, x=f"{edge:.1f}", y=f"{box.bottom - 3:.1f}", text_anchor=anchor, class_="name")
+    return tag("g", leader, text, class_=kind)
 
 
 def _places(point: Point, width: float) -> Iterator[Box]:
     """Where a name might stand inside the plot, the nearest first."""
     x, y = point
-    for lines in sorted(range(-8, 9), key=abs):
-        top = y + (lines - 0.5) * _LINE
-        for start in (x + _DOT + 2, x - _DOT - 2 - width):
+    for step in sorted(range(-24, 25), key=abs):
+        top = y + step * _LINE / 3 - _LINE / 2
+        for start in (x + _DOT + 3, x - _DOT - 3 - width):
             left = min(max(start, _LEFT + 2), WIDTH - width)
             if _TOP - _LINE <= top <= _BOTTOM - _LINE:
                 yield Box(left, top, left + width, top + _LINE)

@@ -1,5 +1,6 @@
 """The sentences and tables of an evaluation, which the terminal and the page share."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -180,7 +181,7 @@ def advice(result: CrossValidation) -> list[Listing]:
     likely = sum(suspect.suspicion >= _LIKELY for suspect in result.suspects)
     suspects = Listing(
         "Labels to check, the likeliest mislabelled first",
-        f"Probably mislabelled, with a suspicion of {_LIKELY:.0%} or more: {counted(likely, 'row')}.",
+        {0: "No row is", 1: "The first is"}.get(likely, f"The first {likely:,} are") + " probably mislabelled.",
         ["sentence", "label", "looks like", "where", "suspicion"],
         [
             (each.text, each.label, each.predicted, _place(each.place, result), show_share(each.suspicion, 0))
@@ -215,8 +216,12 @@ def _answer(mistake: Mistake) -> str:
 
 
 def _place(place: str, result: Evaluation) -> str:
-    """Without the data's path, which every row would repeat."""
-    return place.removeprefix(f"{result.data}, ")
+    """Without the data's path, which every row would repeat, or the folders of another file."""
+    if place.startswith(result.data):
+        inner = place.removeprefix(result.data)
+        if inner.startswith((",", os.sep)) or result.data.endswith(os.sep):
+            return inner.lstrip(f", {os.sep}")
+    return place.rpartition(os.sep)[2]
 
 
 def _first_few(names: Sequence[str], most: int = 10) -> str:
