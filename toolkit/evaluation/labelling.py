@@ -1,20 +1,24 @@
 """Picks the sentences of a model's traffic that are most worth labelling, and writes them as a spreadsheet."""
 
-import warnings
+import csv
+import io
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
 
 from bitintent.core.errors import BitintentError
 from bitintent.core.files import StrPath, check_output, write_file
 from bitintent.core.predictor import Predictor, to_utf8
-from bitintent.data.examples import Sentences, name_of, read_dataset, read_sentences
+from bitintent.data.examples import Sentences, name_of, read_sentences
 from bitintent.evaluation.answers import before_rejection
 from bitintent.evaluation.folds import plain_form
 from bitintent.evaluation.spreadsheets import as_csv, as_workbook
 from bitintent.loading.opening import load
 
+COUNT = 100
 _HEADERS = ("text", "label", "suggested", "confidence")
 _WIDTHS = (70, 28, 28, 12)
 _LONGEST_TEXT = 32_767  # characters in a cell of Excel
@@ -30,13 +34,15 @@ class Unlabelled:
     times: int  # that it, or a copy, stands in the traffic
 
 
-def write_sheet(model: Predictor | StrPath, traffic: Sentences, path: StrPath, *, count: int = 100) -> list[Unlabelled]:
+def write_sheet(
+    model: Predictor | StrPath, traffic: Sentences, path: StrPath, *, count: int = COUNT
+) -> list[Unlabelled]:
     """Write a spreadsheet of the sentences most worth labelling. Once its `label` column is filled, it is data.
 
     Args:
         model: A model, or any file that `load` opens.
         traffic: A data file, a file with a sentence a line, or a list of sentences.
-        path: The file to write, whose name ends in `.csv` or `.xlsx`. A file that holds labels is never replaced.
+        path: The file to write, whose name ends in `.csv` or `.xlsx`. Only an unfilled sheet is ever replaced.
         count: The most sentences to write.
 
     Returns:
@@ -65,8 +71,8 @@ def check_sheet(path: StrPath, *inputs: object) -> None:
     check_output(path, *inputs)
     if Path(path).suffix.lower() not in (".csv", ".xlsx"):
         raise BitintentError(f"cannot write {path}: a sheet's name ends in .csv or .xlsx")
-    if _holds_labels(path):
-        raise BitintentError(f"cannot write {path}: it holds labels, which would be lost")
+    if Path(path).exists() and not _is_untouched(Path(path)):
+        raise BitintentError(f"cannot write {path}: it holds labels or other data, which would be lost")
 
 
 def most_worth_labelling(model: Predictor, texts: Iterable[str]) -> list[Unlabelled]:
@@ -99,10 +105,15 @@ def _worth(sentence: Unlabelled) -> float:
     return sentence.times * (1 - sentence.confidence) * (sentence.confidence + _REFUSED_DOUBT)
 
 
-def _holds_labels(path: StrPath) -> bool:
+def _is_untouched(path: Path) -> bool:
+    """Whether the file is empty, or a sheet of ours in which no label has been written."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            read_dataset(path)
-    except BitintentError:
+        if path.suffix.lower() == ".xlsx" and path.stat().st_size:
+            from openpyxl import load_workbook
+
+            rows: list[Any] = [row for sheet in load_workbook(path) for row in sheet.values]
+        else:
+            rows = list(csv.reader(io.StringIO(path.read_text("utf-8-sig"))))
+    except (ValueError, KeyError, csv.Error, BadZipFile):
         return False
-    return True
+    return not rows or (tuple(rows[0]) == _HEADERS and not any(any(row[1:2]) for row in rows[1:]))
