@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 def share(text: str) -> float:
     """A share written as 0.02 or as 2%."""
-    return float(text.removesuffix("%")) / 100 if text.endswith("%") else float(text)
+    try:
+        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise click.BadParameter(f"write a rate like 0.02 or 2%, not {text!r}") from None
 
 
 _mistakes = click.option("--mistakes", is_flag=True, help="List every mistake, not only the ten most confident.")

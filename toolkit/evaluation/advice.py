@@ -12,7 +12,7 @@ from bitintent.evaluation.answers import Answer
 from bitintent.evaluation.metrics import Evaluation
 
 _SHARPNESS = np.geomspace(4, 64, 13, dtype=np.float32)  # of the softmax that turns scores into chances
-_SLIP_RATES = np.geomspace(0.002, 0.2, 13)  # of labels that were given at random
+_SLIP_RATES = np.geomspace(0.01, 0.2, 10)  # of labels that were given at random
 _CHUNK = 1024  # sentences whose scores are held at once
 _LEAST_OVERLAP = 2  # mistakes between two intents: one alone may be a slip
 

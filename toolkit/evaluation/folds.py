@@ -64,8 +64,9 @@ def deal(rows: Sequence[Row], groups: Sequence[int], folds: int, seed: int) -> l
 
     folds_of_intent = defaultdict(set)
     for row, group in zip(rows, groups, strict=True):
-        folds_of_intent[row.label].add(fold_of[group])
+        if plain_form(row.text):  # a sentence with no words teaches nothing
+            folds_of_intent[row.label].add(fold_of[group])
     for row, group in zip(rows, groups, strict=True):
-        if row.label and len(folds_of_intent[row.label]) == 1:
+        if row.label and len(folds_of_intent[row.label]) < 2:
             fold_of[group] = NEVER_HELD_OUT
     return [fold_of[group] for group in groups]

@@ -179,9 +179,11 @@ def mistakes(result: Evaluation) -> Listing:
 def advice(result: CrossValidation) -> list[Listing]:
     """What to mend: labels, overlapping intents, and intents short of examples."""
     likely = sum(suspect.suspicion >= _LIKELY for suspect in result.suspects)
+    notes = {0: "None stands out, but these fit their labels least.", 1: "The first is probably mislabelled."}
+    note = notes.get(likely, f"The first {likely:,} are probably mislabelled.")
     suspects = Listing(
         "Labels to check, the likeliest mislabelled first",
-        {0: "No row is", 1: "The first is"}.get(likely, f"The first {likely:,} are") + " probably mislabelled.",
+        note,
         ["sentence", "label", "looks like", "where", "suspicion"],
         [
             (each.text, each.label, each.predicted, _place(each.place, result), show_share(each.suspicion, 0))
