@@ -17,7 +17,7 @@ HOSTILE = [
     "-5 degrees outside",
     "@home lock up",
     'fan, "on"\nnow',
-    "#N/A",
+    "007",
 ]
 
 
@@ -77,7 +77,7 @@ def test_the_command_takes_traffic_from_a_file_or_a_pipe(home_bit, tmp_path):
 def test_a_sheet_never_replaces_its_traffic(home_bit, tmp_path):
     traffic = tmp_path / "traffic.csv"
     traffic.write_text("fan on\n")
-    assert "also an input" in refusal("predict", home_bit, "--to-label", traffic, "--data", traffic)
+    assert "would be lost" in refusal("predict", home_bit, "--to-label", traffic, "--data", traffic)
     with traffic.open() as redirected:
         command = [sys.executable, "-m", "bitintent", "predict", home_bit, "--to-label", traffic]
         assert subprocess.run(command, stdin=redirected, capture_output=True, check=False).returncode == 1

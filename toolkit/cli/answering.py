@@ -72,7 +72,7 @@ def _write_sheet(
     from bitintent.cli import display
     from bitintent.evaluation import labelling
 
-    labelling.check_sheet(path, "/dev/stdin")  # which may be redirected from that very file
+    labelling.check_sheet(path)  # before a long stream is read
     traffic = data or (line.decode("utf-8-sig", "replace") for line in chain.from_iterable(_batches(texts, None)))
     written = labelling.write_sheet(model, traffic, path, count=count or labelling.COUNT)
     advice = "Fill in its label column, with (none) where no intent is right, and give it to teach."

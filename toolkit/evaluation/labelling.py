@@ -53,7 +53,7 @@ def write_sheet(
     """
     if count < 1:
         raise BitintentError(f"a sheet needs at least one sentence, not {count}")
-    check_sheet(path, model, traffic)
+    check_sheet(path)
     predictor = model if isinstance(model, Predictor) else load(model)
     chosen = most_worth_labelling(predictor, read_sentences(traffic))[:count]
     if not chosen:
@@ -66,9 +66,9 @@ def write_sheet(
     return chosen
 
 
-def check_sheet(path: StrPath, *inputs: object) -> None:
+def check_sheet(path: StrPath) -> None:
     """Refuse a sheet that could not be written, or that would replace someone's labels."""
-    check_output(path, *inputs)
+    check_output(path)
     if Path(path).suffix.lower() not in (".csv", ".xlsx"):
         raise BitintentError(f"cannot write {path}: a sheet's name ends in .csv or .xlsx")
     if Path(path).exists() and not _is_untouched(Path(path)):
