@@ -14,13 +14,17 @@ from bitintent.benchmarks.datasets import DATASETS, load_dataset
 from bitintent.benchmarks.pictures import new_figure, save_figure
 from bitintent.benchmarks.reproducing import NOT_RUN, Request, Table
 from bitintent.data.examples import Example
+from bitintent.models.model import Model
+from bitintent.training.options import TEACHER
 
 _LARGE = ("banking77", "clinc150", "hwu64")
 _SMALL = ("chatbot", "askubuntu", "webapps")
 _OTHERS = ("sofmattress", "german", "japanese", "arabic", "spanish")  # read from a folder only
-_WAYS: dict[str, dict[str, Any]] = {"train": {}, "no-teacher": {"teacher": None}, "teach": {"is_taught": True}}
+_WAYS: dict[str, dict[str, Any]] = {"train": {}, "teacher": {"teacher": TEACHER}, "teach": {"is_taught": True}}
 _SIZES = ("32KB", "64KB", "128KB", "256KB", "512KB", "1MB")
 _TAUGHT_INTENTS, _TAUGHT_EXAMPLES = 10, 5
+_REPEATED = 500  # of its own examples, taught to a model one by one
+_FIRST_INTENTS, _FIRST_EXAMPLES = 10, 15  # of the small model that is taught a whole data set
 
 Results = dict[tuple[str, ...], dict[str, float]]
 
@@ -49,11 +53,58 @@ def score_lesson(train: Sequence[Example], test: Sequence[Example], seed: int) -
         pick for name in new for pick in rng.sample([each for each in train if each.intent == name], _TAUGHT_EXAMPLES)
     ]
     model = bitintent.train([each for each in train if each.intent not in new], seed=seed)
-    old_test, new_test = ([each for each in test if (each.intent in new) == is_new] for is_new in (False, True))
-    before, began = bitintent.evaluate(model, old_test).accuracy, time.perf_counter()
-    model.teach(lesson)
-    seconds, after = time.perf_counter() - began, bitintent.evaluate(model, old_test).accuracy
-    return {"new": bitintent.evaluate(model, new_test).accuracy, "before": before, "after": after, "seconds": seconds}
+    old_test = [each for each in test if each.intent not in new]
+    new_test = [each for each in test if each.intent in new]
+    return _score_teaching(model, [lesson], new_test, old_test)
+
+
+def score_corrections(train: Sequence[Example], test: Sequence[Example], seed: int) -> dict[str, float]:
+    """Teach a model its mistakes on one half of the test set. The other half shows what else changes."""
+    shuffled = random.Random(seed).sample(test, len(test))
+    model = bitintent.train(train, seed=seed)
+    mistakes = _mistakes(model, shuffled[::2])
+    return _score_teaching(model, [mistakes], mistakes, shuffled[1::2])
+
+
+def score_repetition(train: Sequence[Example], test: Sequence[Example], seed: int) -> dict[str, float]:
+    """Teach a model some of its own examples, each as a lesson of its own."""
+    repeated = random.Random(seed).sample(train, _REPEATED)
+    return _score_teaching(bitintent.train(train, seed=seed), [[each] for each in repeated], repeated, test)
+
+
+def score_large_lesson(
+    train: Sequence[Example], test: Sequence[Example], first: Sequence[Example], seed: int
+) -> dict[str, float]:
+    """Teach a whole data set to a small model of some of the intents of another, `first`."""
+    rng = random.Random(seed)
+    small, small_test = [], []
+    for name in rng.sample(sorted({each.intent for each in first}), _FIRST_INTENTS):
+        own = [Example(each.text, f"first {name}") for each in first if each.intent == name]
+        rng.shuffle(own)
+        small += own[:_FIRST_EXAMPLES]
+        small_test += own[_FIRST_EXAMPLES:]
+    return _score_teaching(bitintent.train(small, seed=seed), [train], test, small_test)
+
+
+def _score_teaching(
+    model: Model, lessons: Sequence[Sequence[Example]], taught: Sequence[Example], others: Sequence[Example]
+) -> dict[str, float]:
+    """How often the top intent is right: for `taught` after the lessons, and for `others` before and after."""
+
+    def accuracy(examples: Sequence[Example]) -> float:
+        return 1 - len(_mistakes(model, examples)) / len(examples)
+
+    before = accuracy(others)
+    began = time.perf_counter()
+    for lesson in lessons:
+        model.teach(lesson)
+    seconds = (time.perf_counter() - began) / len(lessons)
+    return {"taught": accuracy(taught), "before": before, "after": accuracy(others), "seconds": seconds}
+
+
+def _mistakes(model: Model, examples: Sequence[Example]) -> list[Example]:
+    tops = model.scores([each.text for each in examples]).argmax(axis=1)
+    return [each for each, top in zip(examples, tops, strict=True) if model.intents[top] != each.intent]
 
 
 def _accuracy(request: Request) -> Table:
@@ -67,7 +118,8 @@ def _accuracy(request: Request) -> Table:
         ]
         for name in names
     ]
-    return Table(_title(request, "Accuracy on each test set"), ["data set", *_WAYS, "calibration error"], rows)
+    title = _title(request, "Accuracy on each test set") + f" The teacher is {TEACHER}."
+    return Table(title, ["data set", *_WAYS, "calibration error"], rows)
 
 
 def _rejection(request: Request) -> Table:
@@ -75,7 +127,8 @@ def _rejection(request: Request) -> Table:
         "none": {},
         "100": {"out_of_scope": load_dataset("clinc150", "oos_train", request.data)},
     }
-    names, keys = ["clinc150", "clinc150-10"], ("auroc", "in_scope_accuracy", "out_of_scope_recall")
+    names = ["clinc150", "clinc150-10"]
+    keys = ("auroc", "in_scope_accuracy", "out_of_scope_recall")
     results = _run(request, names, list(negatives), lambda name, count: _with_strays(request, name, negatives[count]))
     rows = [
         [name, count, *(_cell(results, name, count, key) for key in keys)] for name, count in product(names, negatives)
@@ -107,17 +160,27 @@ def _sizes(request: Request) -> Table:
 
 
 def _teaching(request: Request) -> Table:
-    results = _run(request, _LARGE, ["teach"], lambda name, _: partial(score_lesson, *train_and_test(request, name)))
+    scorers = {"new-intents": score_lesson, "corrections": score_corrections, "own-examples": score_repetition}
+
+    def make(lesson: str, name: str) -> partial[Any]:
+        if lesson in scorers:
+            return partial(scorers[lesson], *train_and_test(request, name))
+        other = "hwu64" if name == "banking77" else "banking77"
+        return partial(score_large_lesson, *train_and_test(request, name), load_dataset(other, "train", request.data))
+
+    lessons = [*scorers, "whole-set"]
+    results = _run(request, lessons, _LARGE, make)
     rows = [
         [
+            lesson,
             name,
-            *(_cell(results, name, "teach", key) for key in ("new", "before", "after")),
-            _cell(results, name, "teach", "seconds", "{:.2f}"),
+            *(_cell(results, lesson, name, key) for key in ("taught", "before", "after")),
+            _cell(results, lesson, name, "seconds", "{:.3f}"),
         ]
-        for name in _LARGE
+        for lesson, name in product(lessons, _LARGE)
     ]
-    headers = ["data set", "taught intents", "the others before", "the others after", "seconds"]
-    return Table(_title(request, "Ten intents taught from five examples each"), headers, rows)
+    headers = ["lesson", "data set", "what was taught", "the others before", "the others after", "seconds a lesson"]
+    return Table(_title(request, "How often the top intent is right"), headers, rows)
 
 
 def _run(

@@ -1,4 +1,5 @@
 import pickle
+import zlib
 
 import numpy as np
 import pytest
@@ -65,3 +66,15 @@ def test_stop_words_are_dropped_only_on_request():
     need_tokenizer("word")
     assert Tokenizer.learn("word", []).spell("turn the fan off").split() == ["turn", "the", "fan", "off"]
     assert Tokenizer.learn("word", [], drop_stop_words=True).spell("turn the fan off").split() == ["turn", "fan"]
+
+
+@pytest.mark.parametrize("name", ["bpe", "char-bpe", "sentencepiece"])
+def test_a_vocabulary_holds_no_sentence_long_number_or_rare_word(name):
+    need_tokenizer(name)
+    private = ["田中さんに電話して", "5500123456789012", "quintessa", "ขอสูตรลับ"]
+    texts = [private[0], f"my card is {private[1]}", f"pay with {private[1]}", private[2], private[3]] * 20
+    tokenizer = Tokenizer.learn(name, texts)
+    stored = zlib.decompress(tokenizer.stored)
+    for text in private:
+        assert text[:5].encode() not in stored
+        assert text not in tokenizer.spell(text).split() or name == "sentencepiece"  # which never cuts the unknown

@@ -5,9 +5,10 @@ import pytest
 
 import bitintent
 from bitintent import BitintentError
+from bitintent.core.sizes import parse_size
 from bitintent.data.examples import read_examples
-from bitintent.training.hd.budget import parse_size
-from tests.support import HOME_TEST, HOME_TRAIN, MIXED, cli, python, refusal
+from bitintent.training.hd import growing
+from tests.support import HOME_TEST, HOME_TRAIN, MIXED, cli, public_data, python, refusal
 
 LESSON = [
     (text, "order_food")
@@ -76,3 +77,42 @@ def test_one_example_an_intent_is_enough(train):
         result = bitintent.evaluate(model, HOME_TEST)
         assert result.accuracy > 0.75 and result.rejection.in_scope_accuracy > 0.6
         assert np.isfinite(model.head.calibration).all()
+
+
+def top_intents(model, examples):
+    return [model.intents[top] for top in model.scores([text for text, _ in examples]).argmax(axis=1)]
+
+
+def test_a_correction_changes_no_other_answer(home):
+    corrections = [("turn the fan off in a bit", "set_timer"), ("lights", "weather"), ("lock it down", "play_music")]
+    taught = bitintent.teach(corrections, home)
+    assert top_intents(taught, corrections) == [intent for _, intent in corrections]
+    others = read_examples(HOME_TEST)
+    assert top_intents(taught, others) == top_intents(home, others)
+
+
+def test_a_lesson_that_is_known_changes_nothing(home):
+    taught = bitintent.teach([("turn off the fan", "fan_off")], home)
+    assert (taught.encoder, taught.head) == (home.encoder, home.head)
+
+
+def test_a_lesson_that_contradicts_itself_does_no_harm(home):
+    taught = bitintent.teach([("do the usual", "fan_on"), ("Do the usual", "fan_off")], home)
+    others = read_examples(HOME_TEST)
+    assert top_intents(taught, others) == top_intents(home, others)
+
+
+def test_doubling_the_table_keeps_every_score(home):
+    texts = [text for text, _ in read_examples(HOME_TRAIN)]
+    encoder = home.encoder
+    for _ in range(2):
+        encoder = growing._doubled(encoder)
+        np.testing.assert_array_equal(type(home)(encoder, home.head, {}).scores(texts), home.scores(texts))
+
+
+@pytest.mark.slow
+def test_a_large_lesson_grows_a_small_model(home):
+    taught = bitintent.teach(public_data("intents/banking77/train.csv"), home)
+    assert len(home.to_bytes()) * 1.5 < len(taught.to_bytes()) <= 1_000_000
+    assert bitintent.evaluate(taught, public_data("intents/banking77/test.csv")).accuracy > 0.87
+    assert bitintent.evaluate(taught, HOME_TEST).accuracy > 0.9

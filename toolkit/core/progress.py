@@ -14,10 +14,12 @@ Tick = Callable[[], object]
 
 
 def bar(label: str, total: int, show: bool) -> tqdm:
+    """A progress bar of `total` steps on standard error, which is drawn only if `show`."""
     return tqdm(desc=label, total=total, disable=not show, leave=False, mininterval=0.5, unit="step")
 
 
 def on_all_cores(job: Callable[[T], object], parts: Sequence[T], label: str, show: bool) -> None:
+    """Call `job` on each of `parts`, with a thread for each core."""
     if len(parts) == 1:
         job(parts[0])
         return
@@ -32,7 +34,8 @@ def on_all_cores(job: Callable[[T], object], parts: Sequence[T], label: str, sho
 
 def run_together(jobs: Sequence[Callable[[Tick], T]], label: str, total: int, show: bool) -> list[T]:
     """Run each job in a thread. A job calls its argument after each of its steps, `total` in all."""
-    stopped, lock = Event(), Lock()
+    stopped = Event()
+    lock = Lock()
     with bar(label, total, show) as progress, ThreadPoolExecutor(len(jobs)) as pool:
 
         def tick() -> None:

@@ -20,7 +20,8 @@ _CHUNK = 1024
 
 def draw(corpora: Iterable[Sentences], count: int | None, seed: int) -> list[str]:
     """Different sentences in a random order, taken from each corpus in turn, so that no large one drowns the rest."""
-    rng, parts = random.Random(seed), [sorted(set(read_sentences(corpus))) for corpus in corpora]
+    rng = random.Random(seed)
+    parts = [sorted(set(read_sentences(corpus))) for corpus in corpora]
     ranked = sorted((rank, text) for part in parts for rank, text in enumerate(rng.sample(part, len(part))))
     texts = list(dict.fromkeys(text for _, text in ranked))[:count]
     return rng.sample(texts, len(texts))
@@ -34,12 +35,13 @@ def known_words(lines: Sequence[str], tokens: dict[str, int], most: int | None =
 
 
 def make_up(lines: Sequence[str], words: Sequence[str], vectors: np.ndarray, count: int, seed: int) -> list[str]:
-    """Sentences with the frame of one of `lines`, and other `words` in it, two of which are often akin.
+    """Sentences with the frame of one of `lines`, and other `words` in it, two of which are often close in meaning.
 
     A corpus has few topics. These show the teacher's every word in use, and how much it counts beside others.
     `vectors` are the teacher's for `words`.
     """
-    rng, counts = random.Random(seed), _count_words(lines)
+    rng = random.Random(seed)
+    counts = _count_words(lines)
     frames = [(parts, gaps) for parts in map(str.split, lines) if (gaps := _gaps(parts, counts, len(lines)))]
     long_enough = [number for number, word in enumerate(words) if len(word) > 2]
     words, vectors = [words[number] for number in long_enough], vectors[long_enough]
@@ -48,7 +50,8 @@ def make_up(lines: Sequence[str], words: Sequence[str], vectors: np.ndarray, cou
     weights = np.sqrt([min(counts[word], _ENOUGH_SHARE * len(lines)) + 0.3 for word in words])
     topics = rng.choices(range(len(words)), weights.tolist(), k=count)
     others = iter(rng.choices(words, weights.tolist(), k=count * _FRAME_WORDS.stop))
-    neighbours, made = _neighbours(vectors, weights, sorted(set(topics))), []
+    neighbours = _neighbours(vectors, weights, sorted(set(topics)))
+    made = []
     for topic, (parts, gaps) in zip(topics, rng.choices(frames, k=count), strict=True):
         first, *rest = rng.sample(gaps, len(gaps))
         new = {first: words[topic]} | {gap: next(others) for gap in rest if rng.random() < _CHANCE}

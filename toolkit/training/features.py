@@ -53,6 +53,13 @@ class Bags:
         places = find_places(self.values, keys)
         return type(self)(places, self.starts).where(places >= 0)
 
+    def transposed(self) -> tuple[np.ndarray, Self]:
+        """The distinct features, rising, and for each a bag of the numbers of the sentences that have it."""
+        owners = np.repeat(np.arange(len(self)), self.sizes())
+        pairs = np.sort(self.values.astype(np.int64) << 32 | owners)
+        features, starts = np.unique(pairs >> 32, return_index=True)
+        return features, type(self)(pairs & 0xFFFFFFFF, np.append(starts, len(pairs)))
+
     def sums(self, rows: np.ndarray) -> np.ndarray:
         """For each sentence, the sum of the `rows` that its features number."""
         dim = rows.shape[1]

@@ -9,7 +9,9 @@ from bitintent.core.progress import Tick
 from bitintent.training.calling import run
 from bitintent.training.features import Bags
 from bitintent.training.softmax import Softmax
-from bitintent.training.task import endless_batches
+from bitintent.training.task import OUTSIDE, by_label, endless_batches
+
+_LEAST_SHARE = 0.25  # of the largest intent, the size to which a small one is repeated
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,14 @@ class Samples:
     def batches(self, size: int, random: np.random.Generator) -> Iterator[np.ndarray]:
         epoch = np.arange(len(self.bags)) if self.epoch is None else self.epoch
         return endless_batches(epoch.astype(np.int32), size, random)
+
+
+def balanced_epoch(labels: np.ndarray) -> np.ndarray:
+    """The numbers of all the sentences, with those of each small intent repeated, lest a large one drown it."""
+    outside, *intents = by_label(labels - OUTSIDE)
+    sizes = list(map(len, intents))
+    least = int(min(_LEAST_SHARE * max(sizes), np.mean(sizes)))
+    return np.concatenate([outside, *(np.tile(members, max(1, least // len(members))) for members in intents)])
 
 
 class Network:

@@ -36,8 +36,9 @@ def discriminants(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def projection(vectors: np.ndarray, labels: np.ndarray, dim: int, seed: int) -> np.ndarray:
-    """A map to `dim` dimensions that damps what the sentences share, and keeps most of what parts the intents."""
-    centre, size = unit(vectors.mean(axis=0)), vectors.shape[1]
+    """A map to `dim` dimensions that damps what the sentences share, and keeps most of what separates the intents."""
+    centre = unit(vectors.mean(axis=0))
+    size = vectors.shape[1]
     matrix = np.eye(size, dtype=np.float32) - _CENTRING * np.outer(centre, centre)
     if dim < size:
         centred = vectors @ matrix
@@ -50,7 +51,7 @@ def projection(vectors: np.ndarray, labels: np.ndarray, dim: int, seed: int) -> 
 
 
 def rotation(dim: int, seed: int) -> np.ndarray:
-    """A random one, which spreads the variance evenly, so that every bit tells as much."""
+    """A random rotation. It spreads the variance evenly, so that every bit carries as much."""
     return np.linalg.qr(np.random.default_rng(seed).standard_normal((dim, dim)))[0]
 
 
@@ -68,11 +69,13 @@ def blend(taught: np.ndarray, own: np.ndarray, labels: np.ndarray, foreign: floa
 
 def _rank_quality(vectors: np.ndarray, labels: np.ndarray) -> float:
     """The mean reciprocal rank of each sentence's intent by class means, leaving that sentence out."""
-    centred, counts = unit(vectors - vectors.mean(axis=0)), np.bincount(labels)
+    centred = unit(vectors - vectors.mean(axis=0))
+    counts = np.bincount(labels)
     sums = class_means(centred, labels) * counts[:, None].astype(np.float32)
     judged = np.flatnonzero(counts[labels] > 1)
     judged = judged[:: 1 + len(judged) // _SAMPLE]
-    asked, places = centred[judged], (np.arange(len(judged)), labels[judged])
+    asked = centred[judged]
+    places = (np.arange(len(judged)), labels[judged])
     scores = asked @ unit(sums).T
     scores[places] = np.sum(asked * unit(sums[labels[judged]] - asked), axis=1)
     return float(np.sum(1 / np.sum(scores >= scores[places][:, None], axis=1)) / max(len(judged), 1))

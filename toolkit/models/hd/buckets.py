@@ -23,14 +23,15 @@ def _stable_order(values: np.ndarray) -> np.ndarray:
     return np.sort(values.astype(np.int64) << 32 | np.arange(len(values))) & 0xFFFFFFFF
 
 
-def assign(keys: np.ndarray, worth: np.ndarray, buckets: int) -> tuple[np.ndarray, np.ndarray]:
+def assign(bucket: np.ndarray, tag: np.ndarray, worth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The numbers of the features that get an entry, rising, and of their entries.
 
+    `bucket` and `tag` are as `locate` gives them.
     Each bucket keeps the features of most `worth`, best first, and of those that share a tag only the best.
     """
     order = best_first(worth)
-    bucket, tag = locate(keys[order], buckets)
-    addresses = bucket << 16 | tag
+    bucket = bucket[order]
+    addresses = bucket << 16 | tag[order]
     by_address = _stable_order(addresses)
     distinct = np.sort(by_address[np.diff(addresses[by_address], prepend=-1) != 0])
     by_bucket = distinct[_stable_order(bucket[distinct])]

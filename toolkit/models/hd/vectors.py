@@ -26,7 +26,8 @@ def hash_trigrams(_: Any, symbols: Any, hashes: Any, lanes: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         count = lanes.literal_value
-        narrow, wide = ir.VectorType(I32, count), ir.VectorType(ir.IntType(64), count)
+        narrow = ir.VectorType(I32, count)
+        wide = ir.VectorType(ir.IntType(64), count)
         zero = narrow(None)
         mask = narrow([MASK] * count)
         keys = [narrow([key] * count) for key in TRIGRAM_KEYS]
@@ -42,7 +43,8 @@ def hash_trigrams(_: Any, symbols: Any, hashes: Any, lanes: Any) -> Any:
             builder.and_(builder.add(builder.mul(middle, keys[1]), if_letter(middle, sides)), mask), wide
         )
         square = builder.mul(mixed, mixed)
-        low, high = (builder.trunc(part, narrow) for part in (square, builder.lshr(square, wide([31] * count))))
+        low = builder.trunc(square, narrow)
+        high = builder.trunc(builder.lshr(square, wide([31] * count)), narrow)
         folded = builder.add(builder.and_(low, mask), high)  # 2**31 is 1, modulo the prime MASK
         less = builder.sub(folded, mask)
         store_vector(builder, arguments[1], builder.select(builder.icmp_unsigned("<", folded, less), folded, less))
@@ -51,10 +53,10 @@ def hash_trigrams(_: Any, symbols: Any, hashes: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def find_slot(_: Any, slots: Any, wanted: Any) -> Any:
-    """`way << WEIGHT_BITS | weight` of a bucket's first slot that is `wanted` but for its weight.
+def find_slot(_: Any, entries: Any, wanted: Any) -> Any:
+    """`way << WEIGHT_BITS | weight` of a bucket's first entry that is `wanted` but for its weight.
 
-    With none, it is as if of way WAYS and weight 0.
+    If there is none, the way is WAYS and the weight 0.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -64,7 +66,7 @@ def find_slot(_: Any, slots: Any, wanted: Any) -> Any:
         codes = builder.select(matches, builder.or_(differences, ways), splat(builder, I16(WAYS << WEIGHT_BITS), WAYS))
         return reduce_lanes(builder, "umin", codes)
 
-    return types.uint16(slots, types.uint16), generate
+    return types.uint16(entries, types.uint16), generate
 
 
 def _weigh_bits(builder: Any, block: Any, weight: Any, ones: Any) -> Any:

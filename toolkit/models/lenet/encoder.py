@@ -39,6 +39,7 @@ class Shape(NamedTuple):
 
 
 def words(channels: int) -> int:
+    """How many packed words hold a bit for each of `channels`."""
     return -(-channels // WORD)
 
 
@@ -102,7 +103,8 @@ class NetEncoder(Encoder):
         return self.fold.max_bytes
 
     def layers(self) -> list[Layer]:
-        layers, sizes = self.ngrams.layers(), self.shape.sizes(self.ngrams.dim)
+        layers = self.ngrams.layers()
+        sizes = self.shape.sizes(self.ngrams.dim)
         for index, (name, block) in enumerate(zip(self.names(), self.shape.blocks, strict=True)):
             size = len(self.weights[index].data) + len(self.offsets[index].data)
             layers.append(Layer(name, (block.filters, block.width, sizes[index][1]), 1 if self.is_binary else 32, size))

@@ -12,14 +12,16 @@ _VALID = {"padding": schema.Padding.VALID, "strideH": 1}
 
 def add_layers(graph: Graph, vector: Value, encoder: NetEncoder) -> Value:
     """From the HD vector to the last block's output, as float32 [1, filters]."""
-    sizes, value = encoder.shape.sizes(encoder.ngrams.dim), vector
+    sizes = encoder.shape.sizes(encoder.ngrams.dim)
+    value = vector
     for index, (block, (length, depth)) in enumerate(zip(encoder.shape.blocks, sizes, strict=False)):
         is_dense = block.width == length
         shape = [block.filters, block.width * depth] if is_dense else [block.filters, 1, block.width, depth]
         if encoder.is_binary:
             # A product plus its bias is odd, so clamping it to ±1 takes its sign.
             signs, bias = unpack_block(encoder, index)
-            weights, activation = graph.unpack_signs(signs.reshape(shape)), _ACTIVATIONS.RELU_N1_TO_1
+            weights = graph.unpack_signs(signs.reshape(shape))
+            activation = _ACTIVATIONS.RELU_N1_TO_1
         else:
             weights = graph.constant(encoder.weights[index].array().reshape(shape))
             bias = encoder.offsets[index].array()

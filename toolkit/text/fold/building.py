@@ -11,6 +11,7 @@ from functools import cache
 import numpy as np
 
 from bitintent.core.modelfile import Tensor
+from bitintent.text.fold.spelling import Spelling, without_accents
 from bitintent.text.fold.table import (
     KIND_BITS,
     MARK,
@@ -26,6 +27,7 @@ from bitintent.text.fold.table import (
 
 SEPARATOR = SYMBOL
 IGNORED = MARK
+_USUAL = Spelling()
 
 # A script is the first word of its characters' names. In these, each character is a word, since spaces
 # are absent or, in Korean, bind several morphemes.
@@ -48,36 +50,84 @@ _APOSTROPHES = "'’‘ʼ`´ʹ"  # typed in many ways or not at all
 _SKIN_TONES = range(0x1F3FB, 0x1F400)
 _EMOJI = range(0x1F000, 0x1FB00)  # with room for those newer than this Python
 _LAST_LETTERS = 0x40000  # later planes hold no letters
+_LAST_ACCENTED = 0x2000  # the end of Greek Extended
+_FULL_WIDTH = 0xFEE0  # from an ASCII character to its full-width form
 _SYLLABLES = range(0xAC00, 0xD7A4)
 # Hangul's letters are given values that add up to their syllable's code point (Unicode, section 3.12).
-_LEADS, _VOWELS, _TAILS = range(0x1100, 0x1113), range(0x1161, 0x1176), range(0x11A8, 0x11C3)
+_LEADS = range(0x1100, 0x1113)
+_VOWELS = range(0x1161, 0x1176)
+_TAILS = range(0x11A8, 0x11C3)
 
 
 def build_fold_table(
-    texts: Iterable[str], max_bytes: int, *, compact: bool = False, start: FoldTable | None = None
+    texts: Iterable[str],
+    max_bytes: int,
+    *,
+    compact: bool = False,
+    spelling: Spelling = _USUAL,
+    start: FoldTable | None = None,
 ) -> FoldTable:
-    """A table for common Latin, or less if `compact`, and the scripts in `texts`. Others become separators.
+    """A table for common Latin and the scripts in `texts`. Other characters become separators.
 
-    What the table `start` does not take for a separator stays as it is there.
+    Args:
+        texts: the sentences that the model learns.
+        max_bytes: how much of a sentence it reads.
+        compact: whether to leave out the less common Latin letters that `texts` lack.
+        spelling: which accents and marks count.
+        start: a table to extend. What it does not take for a separator stays as it is there.
     """
-    characters = set().union(*texts, " ")
-    used = {_fold(character)[1] for character in characters} - _SHARED
-    codes = [code for code in map(ord, characters) if code < _LAST_LETTERS] + [_EMOJI.start] * ("EMOJI" in used)
+    characters = set("".join(texts) + " ")
+    scripts = {_fold(character)[1] for character in characters} - _SHARED
+    codes = [code for code in map(ord, characters) if code < _LAST_LETTERS]
+    if "EMOJI" in scripts:
+        codes.append(_EMOJI.start)
     # What scripts share, such as accents, is kept on the pages that are common or needed anyway.
-    ranges = _LEAST if compact else _COMMON
-    kept = {code // PAGE for code in codes}.union(*(range(first // PAGE, last // PAGE + 1) for first, last in ranges))
+    kept = {code // PAGE for code in codes}
+    for first, last in _LEAST if compact else _COMMON:
+        kept.update(range(first // PAGE, last // PAGE + 1))
     rows = np.full(((max(codes) | 0xFFFF) // PAGE + 1, PAGE), SEPARATOR, np.int32)
-    for number in range(len(rows)) if used else kept:
+    for number in range(len(rows)) if scripts else kept:
         page = _page(number)
-        if number in kept or any(script in used for _, script in page):
-            rows[number] = [entry if script in used or script in _SHARED else SEPARATOR for entry, script in page]
+        if number in kept or any(script in scripts for _, script in page):
+            rows[number] = [entry if script in scripts or script in _SHARED else SEPARATOR for entry, script in page]
+    _respell(rows.reshape(-1), spelling)
     if start:
         earlier = expand(start)
         rows = np.pad(rows, ((0, max(0, len(earlier) - len(rows))), (0, 0)))
         np.copyto(rows[: len(earlier)], earlier, where=earlier != SEPARATOR)
-    # The last page stands for all that follows it.
-    rows = np.pad(rows[: np.flatnonzero(rows.any(axis=1))[-1] + 1], ((0, 1), (0, 0)))
+    # The last page is all separators, and stands for all that follows it.
+    last_used = np.flatnonzero(rows.any(axis=1))[-1]
+    rows = np.pad(rows[: last_used + 1], ((0, 1), (0, 0)))
     return FoldTable(*_share_blocks(rows), max_bytes)
+
+
+def drops_accents(table: FoldTable) -> bool:
+    """Whether `table` reads é as e."""
+    entries = expand(table).ravel()
+    return bool(entries[ord("é")] == entries[ord("e")])
+
+
+def stands_alone(character: str) -> bool:
+    """Whether a character is of a script in which each is read as a word."""
+    return _fold(character)[1] in _UNSPACED
+
+
+def _respell(entries: np.ndarray, spelling: Spelling) -> None:
+    """Change `entries`, which has one for each code point, as `spelling` says."""
+    if spelling.drops_accents:
+        for code in np.flatnonzero(entries[:_LAST_ACCENTED]).tolist():
+            plain = without_accents(chr(code))
+            if plain != chr(code) and len(plain) <= 1:
+                entries[code] = _fold(plain)[0] if plain else IGNORED
+    for mark in spelling.symbols:
+        plain = unicodedata.normalize("NFKC", mark)
+        code = ord(plain if len(plain) == 1 else mark)
+        forms = {ord(mark), code}
+        if code < 0x80:
+            forms.add(code + _FULL_WIDTH)
+        for form in forms:
+            if form < len(entries) and entries[form] == SEPARATOR:
+                entries[form] = _entry(SYMBOL, SOLO + code)
 
 
 @cache
@@ -93,18 +143,20 @@ def expand(table: FoldTable) -> np.ndarray:
 
 
 def _share_blocks(rows: np.ndarray) -> tuple[Tensor, Tensor]:
+    """Each page's block number, and the distinct blocks. A page of consecutive symbols is stored as RELATIVE."""
+    is_relative = np.all(np.diff(rows) == 1 << KIND_BITS, axis=1) & (rows[:, 0] % (1 << KIND_BITS) == SYMBOL)
+    firsts = np.arange(len(rows), dtype=np.int32) * PAGE << KIND_BITS
+    stored = np.where(is_relative[:, None], rows - firsts[:, None], rows)
     blocks: dict[bytes, int] = {}
-    pages = []
-    for number, row in enumerate(rows):
-        relative = bool(np.all(np.diff(row) == 1 << KIND_BITS)) and row[0] % (1 << KIND_BITS) == SYMBOL
-        block = row - np.int32(number * PAGE << KIND_BITS) if relative else row
-        pages.append(blocks.setdefault(block.tobytes(), len(blocks)) | RELATIVE * relative)
-    return Tensor.of(np.array(pages, np.uint16)), Tensor("int32", (len(blocks), PAGE), b"".join(blocks))
+    pages = np.array([blocks.setdefault(block.tobytes(), len(blocks)) for block in stored], np.uint16)
+    pages[is_relative] |= RELATIVE
+    return Tensor.of(pages), Tensor("int32", (len(blocks), PAGE), b"".join(blocks))
 
 
 def _fold(character: str) -> tuple[int, str]:
     """A character's entry, and its script, which is "" for what belongs to none."""
-    code, category = ord(character), unicodedata.category(character)
+    code = ord(character)
+    category = unicodedata.category(character)
     if category in ("Cn", "Co", "Cs") and code not in _EMOJI:
         return SEPARATOR, ""
     if code in _SYLLABLES:
@@ -163,7 +215,7 @@ def _part(character: str) -> int:
     if unicodedata.category(character)[0] == "M":
         # Scattered, so that a letter and its marks seldom add up to another's, and small enough for three.
         return _entry(MARK, MAX_MARK // 8 + pow(code, 3, 49_139))
-    return _entry(SYMBOL, code + SOLO * (_script(character) in _UNSPACED))
+    return _entry(SYMBOL, SOLO + code if _script(character) in _UNSPACED else code)
 
 
 def _script(character: str) -> str:

@@ -33,7 +33,8 @@ class FoldTable:
     def __post_init__(self) -> None:
         expect(type(self.max_bytes) is int and 0 < self.max_bytes <= MAX_BYTES, "its text length is out of range")
         expect(self.pages.fits("uint16", None) and self.blocks.fits("int32", None, PAGE), "its fold table is misshapen")
-        pages, entries = memoryview(self.pages.data).cast("H"), memoryview(self.blocks.data).cast("i")
+        pages = memoryview(self.pages.data).cast("H")
+        entries = memoryview(self.blocks.data).cast("i")
         expect(2 < len(pages) <= 0x4401, "its fold table has too few pages or too many")
         expect(max(page & ~RELATIVE for page in set(pages)) < self.blocks.shape[0], "a page has no block")
         last = entries[pages[-1] * PAGE :][:PAGE]

@@ -50,15 +50,29 @@ class NgramEncoder(Encoder):
         expect(_is_width(self.width) and 0 < self.item_count <= MAX_ITEMS, "its item memory is misshapen")
 
     @classmethod
-    def fit(cls, texts: Sequence[str], tokenizer: Tokenizer, dim: int, max_bytes: int, seed: int) -> Self:
-        """An encoder with the fewest items that tell all the symbols of `texts` apart, up to MAX_ITEMS."""
+    def fit(
+        cls,
+        texts: Sequence[str],
+        tokenizer: Tokenizer,
+        dim: int,
+        max_bytes: int,
+        seed: int,
+        labels: Sequence[int] | None = None,
+    ) -> Self:
+        """An encoder with the fewest items that tell all the symbols of `texts` apart, up to MAX_ITEMS.
+
+        With the texts' `labels`, it chooses which accents and marks count.
+        """
         import numpy as np
 
         from bitintent.text.fold.building import build_fold_table
+        from bitintent.text.fold.spelling import Spelling, choose_spelling
 
         if not _is_width(dim):
             raise BitintentError(f"dim must be a multiple of {8 * COLUMN} up to {MAX_DIM}, not {dim}")
-        fold, text = build_fold_table(texts, max_bytes), to_utf8(" ".join(texts))
+        spelling = Spelling() if labels is None else choose_spelling(texts, labels)
+        fold = build_fold_table(texts, max_bytes, spelling=spelling)
+        text = to_utf8(" ".join(texts))
         symbols = np.empty(len(text) + 1, np.int32)
         count = _Symbols(entry_points(KERNEL)["symbols"])(fold.image(), text, len(text), symbols.ctypes.data)
         alphabet = np.union1d(symbols[:count], list(b"\0abcdefghijklmnopqrstuvwxyz0123456789"))
@@ -77,7 +91,8 @@ class NgramEncoder(Encoder):
     @cached_property
     def image(self) -> bytes:
         """Each item follows the bytes that wrap around, so that to rotate it by j is to start j bytes earlier."""
-        size, items = self.dim // 8, self.items().data
+        size = self.dim // 8
+        items = self.items().data
         wrap = bytes((byte << 1 | byte >> 7) & 0xFF for byte in range(256))
         rows = (items[start : start + size] for start in range(0, len(items), size))
         table = b"".join(row[-COLUMN:].translate(wrap) + row for row in rows)

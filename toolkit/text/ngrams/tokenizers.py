@@ -3,7 +3,9 @@
 import io
 import json
 import re
+import string
 import zlib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -19,6 +21,7 @@ from bitintent.core.predictor import Text, to_utf8
 Split = Callable[[str], list[str]]
 
 _WORDPIECE_SOURCE = "google-bert/bert-base-cased"  # its vocabulary is bert-large-cased's
+_FRAGMENT = 4  # the most letters of a rare word that a vocabulary may hold together
 _MAX_STORED = 20 * 10**6
 
 
@@ -42,7 +45,7 @@ class Tokenizer:
 
             stop_words = frozenset(STOP_WORDS)
         texts = [_without(stop_words, to_utf8(text).decode().lower()) for text in texts]
-        return cls(name, zlib.compress(_KINDS[name].learn(texts, vocabulary), 9), stop_words)
+        return cls(name, zlib.compress(_KINDS[name].learn(_fragments(texts), vocabulary), 9), stop_words)
 
     def spell(self, text: Text, max_bytes: int | None = None) -> Text:
         """The tokens with spaces between. SemHash's are the words themselves, which the kernel finds."""
@@ -75,6 +78,27 @@ class Tokenizer:
         return cls(settings["tokenizer"], tensors["tokenizer"].data, frozenset(stop_words))
 
 
+def _fragments(texts: Sequence[str]) -> list[str]:
+    """`texts` without what a vocabulary must not store, since a model's file may be shown to anyone.
+
+    Digits go, and so do scripts without spaces, where a token could be a whole sentence. Each of their characters is
+    read as a word in any case. A word that only one sentence has is cut into fragments.
+    """
+    from bitintent.text.fold.building import stands_alone
+
+    hidden = {ord(each): " " for each in set("".join(texts)) if each.isnumeric() or stands_alone(each)}
+    sentences = [tuple(text.translate(hidden).split()) for text in texts]
+    counts = Counter(word for words in set(sentences) for word in {word.strip(string.punctuation) for word in words})
+
+    def cut(word: str) -> str:
+        if counts[word.strip(string.punctuation)] > 1:
+            return word
+        size = min(_FRAGMENT, (len(word) + 1) // 2)
+        return " ".join(word[start : start + size] for start in range(0, len(word), size))
+
+    return [" ".join(map(cut, words)) for words in sentences]
+
+
 def _without(stop_words: frozenset[str], text: str) -> str:
     return re.sub(r"['’]?\w+", lambda word: " " if word[0] in stop_words else word[0], text) if stop_words else text
 
@@ -104,7 +128,8 @@ def _open_words(stored: bytes) -> Split:
 
     patterns, rules = json.loads(stored)
     matchers = {name: getattr(re.compile(patterns[name]), method) for name, method in _SPACY_PATTERNS.items()}
-    vocabulary, lock = Vocab(), Lock()
+    vocabulary = Vocab()
+    lock = Lock()
     tokenizer = Tokenizer(vocabulary, {text: [{"ORTH": part} for part in rules[text]] for text in rules}, **matchers)
 
     def split(text: str) -> list[str]:
@@ -147,7 +172,8 @@ def _open_pieces(stored: bytes) -> Split:
 def learn_sentencepiece(texts: Sequence[str], vocabulary: int) -> bytes:
     import sentencepiece
 
-    stored, letters = io.BytesIO(), len(set().union(*texts))
+    stored = io.BytesIO()
+    letters = len(set().union(*texts))
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter([*texts, "a"]),  # it refuses a corpus that stop words have emptied
         model_writer=stored,

@@ -33,8 +33,12 @@ class HDVectorizer(TransformerMixin, BaseEstimator):
         drop_stop_words: bool = False,
         seed: int = 0,
     ) -> None:
-        self.dim, self.form, self.tokenizer, self.seed = dim, form, tokenizer, seed
-        self.vocabulary, self.drop_stop_words = vocabulary, drop_stop_words
+        self.dim = dim
+        self.form = form
+        self.tokenizer = tokenizer
+        self.vocabulary = vocabulary
+        self.drop_stop_words = drop_stop_words
+        self.seed = seed
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         if self.form.upper() not in Form.__members__:

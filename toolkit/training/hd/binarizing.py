@@ -24,30 +24,34 @@ def choose_step(sizes: np.ndarray) -> float:
     return float(np.quantile(sizes, 1 - _CLIPPED)) / MAX_WEIGHT
 
 
-def binarize(
-    rows: np.ndarray, chosen: np.ndarray, step: float, prototypes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The packed signs and the weights of `rows[chosen]`. A row is about `step * weight * signs`.
+class Binarizer:
+    """Rounds a row to about `step * weight * signs`.
 
-    The signs are a local minimum of eᵀ M e, where e is the row's error and M is `_metric`.
+    The signs are a local minimum of eᵀ M e, where e is the row's error and M is `_metric(prototypes)`.
     """
-    dim = rows.shape[1]
-    metric = _metric(prototypes)
-    diagonal = metric.diagonal().copy()
-    couplings = metric - np.diag(diagonal)
-    bits = np.empty((len(chosen), dim // 8), np.uint8)
-    weights = np.empty(len(chosen), np.uint16)
-    for start in range(0, len(chosen), _CHUNK):
-        part = slice(start, start + _CHUNK)
-        wanted = rows[chosen[part]]
-        weights[part] = np.clip(np.rint(root_mean_squares(wanted) / step), 1, MAX_WEIGHT)
-        wanted *= (1 / (np.float32(step) * weights[part]))[:, None]
-        signs = np.copysign(np.float32(1), wanted)
-        # A sign should agree with its pull: its own wanted value, and the error of the others that it can cancel.
-        pulls = (wanted - signs) @ couplings + wanted * diagonal
-        run("flip_signs", signs, pulls, len(signs), dim, couplings)
-        bits[part] = pack_rows(signs)
-    return bits, weights
+
+    def __init__(self, prototypes: np.ndarray, step: float = 1.0) -> None:
+        metric = _metric(prototypes)
+        self._step = np.float32(step)
+        self._diagonal = metric.diagonal().copy()
+        self._couplings = metric - np.diag(self._diagonal)
+
+    def binarize(self, rows: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The packed signs and the weights of the float32 `rows[chosen]`."""
+        dim = rows.shape[1]
+        bits = np.empty((len(chosen), dim // 8), np.uint8)
+        weights = np.empty(len(chosen), np.uint16)
+        for start in range(0, len(chosen), _CHUNK):
+            part = slice(start, start + _CHUNK)
+            wanted = rows[chosen[part]]
+            weights[part] = np.clip(np.rint(root_mean_squares(wanted) / self._step), 1, MAX_WEIGHT)
+            wanted *= (1 / (self._step * weights[part]))[:, None]
+            signs = np.copysign(np.float32(1), wanted)
+            # A sign should agree with its pull: its own wanted value, and the others' error that it can cancel.
+            pulls = (wanted - signs) @ self._couplings + wanted * self._diagonal
+            run("flip_signs", signs, pulls, len(signs), dim, self._couplings)
+            bits[part] = pack_rows(signs)
+        return bits, weights
 
 
 def _metric(prototypes: np.ndarray) -> np.ndarray:

@@ -15,8 +15,9 @@ from bitintent.models.scoring import unit
 from bitintent.training import projection
 from bitintent.training.base.table import BASE_DIM, Table
 from bitintent.training.features import Bags, find_places, hash_features
-from bitintent.training.hd.binarizing import binarize, choose_step, root_mean_squares
+from bitintent.training.hd.binarizing import Binarizer, choose_step, root_mean_squares
 from bitintent.training.hd.budget import Budget, plan
+from bitintent.training.network import balanced_epoch
 from bitintent.training.options import Options
 from bitintent.training.prototypes import as_centres, class_means
 from bitintent.training.task import OUTSIDE, Task, check_learnable
@@ -51,6 +52,7 @@ class FloatModel:
         rows: float32 [feature, dim], for the features of those sentences.
         is_new: which of them the base table lacks.
         bags: the sentences, as numbers of `rows`.
+        epoch: their numbers, with those of small intents repeated.
         targets: for each sentence, the unit vector that it starts near and is held to.
         trust: the teacher's share in each target.
         foreign: from 0 for a task in the base table's language to 1 for one in another.
@@ -66,9 +68,13 @@ class FloatModel:
         self._keys, counts = _choose_features(hashes, base)
         self._base_places = find_places(self._keys, base.keys)
         self.is_new = self._base_places < 0
-        self._frequencies = counts / len(hashes) + _BASE_SHARE * base.frequencies[self._base_places] * ~self.is_new
         self.foreign = float(np.interp(counts[self.is_new].sum() / counts.sum(), _NEW_SHARES, [0, 1]))
         self.bags = hashes.among(self._keys)
+        self.epoch = balanced_epoch(labels)
+        if len(self.epoch) > len(labels):
+            counts = np.bincount(self.bags.subset(self.epoch).values, minlength=len(counts))
+        in_base = np.where(self.is_new, 0, base.frequencies[self._base_places])
+        self._frequencies = counts / len(self.epoch) + _BASE_SHARE * in_base
 
         rows = base.rows_at(self._base_places)
         random = np.random.default_rng(seed)
@@ -79,7 +85,7 @@ class FloatModel:
             asked = taught.sentences
             blended = projection.blend(taught.vectors, vectors[asked], labels[asked], self.foreign)
             vectors[asked], self.trust[asked] = blended
-        sample = projection.sample(labels, seed)
+        sample = self.epoch[projection.sample(labels[self.epoch], seed)]
         self._matrix = projection.projection(vectors[sample], labels[sample], budget.dim, seed)
         self.rows = rows @ self._matrix
         self.targets = projection.normalize(vectors @ self._matrix)
@@ -105,7 +111,7 @@ class FloatModel:
         keys = np.append(self._keys, base.keys[others])
         frequencies = np.append(self._frequencies, _BASE_SHARE * base.frequencies[others])
         sizes = np.append(root_mean_squares(self.rows), root_mean_squares(self._other_rows))
-        self._kept, self._places = buckets.assign(keys, frequencies * sizes**2, self._buckets)
+        self._kept, self._places = buckets.assign(*buckets.locate(keys, self._buckets), frequencies * sizes**2)
         self._kept_keys = keys[self._kept]
         self._other_sizes = sizes[len(self.rows) :]
         is_kept = np.zeros(len(keys), bool)
@@ -117,8 +123,9 @@ class FloatModel:
         step = choose_step(np.append(root_mean_squares(self.rows), self._other_sizes)[self._kept])
         own = self._kept[self._kept < len(self.rows)]
         others = self._kept[len(own) :] - len(self.rows)
-        own_bits, own_weights = binarize(self.rows, own, step, self.prototypes)
-        other_bits, other_weights = binarize(self._other_rows, others, step, self.prototypes)
+        binarizer = Binarizer(self.prototypes, step)
+        own_bits, own_weights = binarizer.binarize(self.rows, own)
+        other_bits, other_weights = binarizer.binarize(self._other_rows, others)
         self.rows[own] = buckets.unpack_rows(own_bits) * (np.float32(step) * own_weights)[:, None]
 
         entries = np.zeros(self._buckets * WAYS, np.uint16)

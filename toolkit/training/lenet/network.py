@@ -34,7 +34,8 @@ def _pool(values: Any, size: int) -> Any:
 
 class Network:
     def __init__(self, recipe: Recipe, intents: int, seed: int) -> None:
-        self._recipe, layers = recipe, tf.keras.layers
+        self._recipe = recipe
+        layers = tf.keras.layers
         seeds = iter(np.random.default_rng(seed).integers(1, 2**31, 32).tolist())
         sizes = recipe.shape.sizes(recipe.dim)
 
@@ -50,7 +51,8 @@ class Network:
             # The last float block has no ReLU, so that its batch norm folds into it.
             layer = weighted(block.filters, None if block.width == length else "relu")
             norm = layers.BatchNormalization(scale=False, momentum=0.0, fused=False)
-            windows, pool = partial(_windows, width=block.width), partial(_pool, size=block.pool)
+            windows = partial(_windows, width=block.width)
+            pool = partial(_pool, size=block.pool)
             stack += [layers.Lambda(windows), layer, layers.Lambda(pool), norm]
             self._blocks.append((layer, norm))
         stack.append(layers.Flatten())
@@ -62,7 +64,8 @@ class Network:
         self._classifier = tf.Variable(initial, constraint=larq.constraints.WeightClip() if recipe.binary else None)
 
     def fit(self, batches: Iterable[Batch], on_step: Callable[[], object]) -> None:
-        recipe, optimizers = self._recipe, tf.keras.optimizers
+        recipe = self._recipe
+        optimizers = tf.keras.optimizers
         if recipe.is_paper:
             optimizer = optimizers.legacy.RMSprop(recipe.rate, clipvalue=1.0)
         else:
@@ -92,7 +95,8 @@ class Network:
 
     def tables(self) -> tuple[tuple[Tensor, ...], tuple[Tensor, ...]]:
         """Each block's weights and offsets, as `NetEncoder` holds them."""
-        tables, scale, shift = [], np.float64(1), np.float64(0)
+        tables = []
+        scale, shift = np.float64(1), np.float64(0)  # the last batch norm, which folds into the next weights
         for block, (layer, norm) in zip(self._recipe.shape.blocks, self._blocks, strict=True):
             kernel = layer.kernel.numpy().reshape(block.width, -1, block.filters).transpose(2, 0, 1)
             spread = np.sqrt(norm.moving_variance.numpy().astype(np.float64) + norm.epsilon)
@@ -100,10 +104,12 @@ class Network:
             if self._recipe.binary:
                 tables.append(pack_block(kernel, offset))
                 continue
-            weights, bias = kernel * scale, layer.bias.numpy() + (kernel * shift).sum(axis=(1, 2))
+            weights = kernel * scale
+            bias = layer.bias.numpy() + (kernel * shift).sum(axis=(1, 2))
             scale, shift = 1 / spread, offset / spread
             if layer is self._blocks[-1][0]:
-                weights, bias = weights * scale[:, None, None], bias * scale + shift
+                weights = weights * scale[:, None, None]
+                bias = bias * scale + shift
             tables.append((Tensor.of(weights.astype(np.float32)), Tensor.of(bias.astype(np.float32))))
         return tuple(weights for weights, _ in tables), tuple(offsets for _, offsets in tables)
 

@@ -1,10 +1,14 @@
 """Each network's shape and training settings: ours, and the paper's."""
 
+import math
 from dataclasses import dataclass
 
 from bitintent.models.lenet.encoder import Block, Shape
 
-_FILTERS, _POOLS, _HIDDEN = (128, 256, 512), (3, 2, 3), 128
+# The paper's shape.
+_FILTERS = (128, 256, 512)
+_POOLS = (3, 2, 3)
+_HIDDEN = 128
 
 
 @dataclass(frozen=True)
@@ -24,10 +28,13 @@ class Recipe:
 
 def choose_recipe(kind: str, dim: int | None, examples: int, is_paper: bool) -> Recipe:
     """`examples` counts them as balanced, with every intent as large as the largest."""
-    binary, dim = kind != "text-lenet", dim or (512 if is_paper else 4096)
+    binary = kind != "text-lenet"
+    dim = dim or (512 if is_paper else 4096)
     if is_paper:
-        shape, batch = _shape(kind, dim, 1, _POOLS, _HIDDEN), 4 if examples < 1000 else 64
-        return Recipe(dim, shape, binary, -(-15 * examples // batch), batch, rate=1e-3, is_paper=True, dropout=0.5)
+        shape = _shape(kind, dim, 1, _POOLS, _HIDDEN)
+        batch = 4 if examples < 1000 else 64
+        steps = math.ceil(15 * examples / batch)
+        return Recipe(dim, shape, binary, steps, batch, rate=1e-3, is_paper=True, dropout=0.5)
     # Neighbouring dimensions of an HD vector are unrelated, so few positions and little pooling lose least.
     shape = _shape(kind, dim, dim // 8, (1, 1, 2), 256)
     batch = 32 if examples < 2000 else 128

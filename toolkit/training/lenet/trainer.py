@@ -31,11 +31,15 @@ def train(task: Task, options: Options) -> Model:
 
 class Trainer:
     def __init__(self, task: Task, options: Options) -> None:
-        self.task, self._options, is_paper = task, options, options.preset == "paper"
+        self.task = task
+        self._options = options
+        is_paper = options.preset == "paper"
         self.recipe: Recipe = choose_recipe(options.model, options.dim, len(balance(task.labels)), is_paper)
         vocabulary = 1000 if len(task.texts) < 5000 else 2000
         tokenizer = Tokenizer.learn(options.tokenizer, task.texts, vocabulary=vocabulary, drop_stop_words=is_paper)
-        self.ngrams = NgramEncoder.fit(task.texts, tokenizer, self.recipe.dim, task.max_bytes, options.seed)
+        self.ngrams = NgramEncoder.fit(
+            task.texts, tokenizer, self.recipe.dim, task.max_bytes, options.seed, task.labels.tolist()
+        )
         self._tokens = [to_utf8(self.ngrams.spell(text))[: task.max_bytes].split() for text in task.texts]
         self._form = Form.SIGNS if self.recipe.binary else Form.FLOAT
 
@@ -53,7 +57,8 @@ class Trainer:
 
     def as_model(self, network: Network) -> Model:
         encoder = NetEncoder(self.ngrams, self.recipe.shape, *network.tables())
-        prototypes, intents = network.prototypes(), self.task.intents
+        prototypes = network.prototypes()
+        intents = self.task.intents
         if self.recipe.binary:
             head = Head(intents, Tensor.of(np.sign(prototypes).astype(np.int8)), encoder.dim**0.5, _PRIOR, THRESHOLD)
         else:
@@ -61,8 +66,9 @@ class Trainer:
         return model_class(self._options.model)(encoder, head, {"preset": self._options.preset})
 
     def _batches(self, sentences: np.ndarray) -> Iterator[Batch]:
-        """Endless batches in which every intent is as common as the largest, and no sentence comes twice alike."""
-        recipe, random = self.recipe, np.random.default_rng(self._options.seed)
+        """Endless batches in which every intent is as common as the largest, with words dropped and added at random."""
+        recipe = self.recipe
+        random = np.random.default_rng(self._options.seed)
         pool = [token for index in sentences for token in self._tokens[index]] or [b""]
 
         def vary(tokens: list[bytes]) -> bytes:
