@@ -40,7 +40,8 @@ class Bags:
         sizes = self.sizes()[sentences]
         kept = type(self)(np.empty(sizes.sum(), np.int32), np.empty(len(sizes) + 1, np.int32))
         batch = np.ascontiguousarray(sentences, np.int32)
-        run("drop_features", self.values, self.starts, batch, len(batch), 0.0, 0, kept.values, kept.starts)
+        dropouts = np.zeros(len(self), np.float32)
+        run("drop_features", self.values, self.starts, batch, len(batch), dropouts, 0, kept.values, kept.starts)
         return kept
 
     def where(self, is_kept: np.ndarray) -> Self:

@@ -73,23 +73,23 @@ def sum_rows(values: Pointer, starts: Pointer, count: int, rows: Pointer, dim: i
             add_scaled(total, _row(rows, values[index], dim), 1, dim)
 
 
-@_entry_point(INTS, INTS, INTS, intp, float32, intp, INTS, INTS)
+@_entry_point(INTS, INTS, INTS, intp, FLOATS, intp, INTS, INTS)
 def drop_features(
     values: Pointer,
     starts: Pointer,
     batch: Pointer,
     count: int,
-    dropout: float,
+    dropouts: Pointer,
     seed: int,
     kept: Pointer,
     kept_starts: Pointer,
 ) -> None:
-    """Copy the bags that `batch` numbers, leaving out each feature with the chance `dropout`."""
+    """Copy the bags that `batch` numbers, leaving out each feature with its bag's chance in `dropouts`."""
     state = uint64(seed)
-    limit = uint64(dropout * float32(1 << 24))
     size = 0
     for bag in range(count):
         kept_starts[bag] = size
+        limit = uint64(dropouts[batch[bag]] * float32(1 << 24))
         for index in range(starts[batch[bag]], starts[batch[bag] + 1]):
             state = state * uint64(_MULTIPLIER) + uint64(1)
             kept[size] = values[index]
@@ -131,7 +131,7 @@ def _to_errors(scores: Pointer, intents: int, label: int, sharpness: float, floo
     return wrong * share
 
 
-@_entry_point(FLOATS, INTS, intp, FLOATS, intp, intp, float32, float32, FLOATS, FLOATS, FLOATS)
+@_entry_point(FLOATS, INTS, intp, FLOATS, intp, intp, float32, float32, float32, FLOATS, FLOATS, FLOATS)
 def softmax_slopes(
     vectors: Pointer,
     labels: Pointer,
@@ -141,13 +141,14 @@ def softmax_slopes(
     dim: int,
     sharpness: float,
     floor: float,
+    outside_weight: float,
     scores: Pointer,
     to_vectors: Pointer,
     to_prototypes: Pointer,
 ) -> None:
     """Write the gradients of the cross-entropy of `softmax(sharpness * vectors @ prototypes.T)`.
 
-    `scores` is scratch memory for a float a sentence and intent.
+    A sentence with no intent counts for `outside_weight`. `scores` is scratch memory for a float a sentence and intent.
     """
     clear(to_vectors, count * dim)
     clear(to_prototypes, intents * dim)
@@ -160,9 +161,10 @@ def softmax_slopes(
         for index in range(first, first + size):
             errors = _row(scores, index - first, intents)
             least = float32(_NEGLIGIBLE) * _to_errors(errors, intents, labels[index], sharpness, floor)
+            weight = sharpness * outside_weight if labels[index] < 0 else sharpness
             for intent in range(intents):
                 if abs(errors[intent]) > least:
-                    slope = sharpness * errors[intent]
+                    slope = weight * errors[intent]
                     add_scaled(_row(to_vectors, index, dim), _row(prototypes, intent, dim), slope, dim)
                     add_scaled(_row(to_prototypes, intent, dim), _row(vectors, index, dim), slope, dim)
 

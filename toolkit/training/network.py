@@ -45,7 +45,7 @@ def balanced_epoch(labels: np.ndarray) -> np.ndarray:
     """The numbers of all the sentences, with those of each small intent repeated, lest a large one drown it."""
     outside, *intents = by_label(labels - OUTSIDE)
     sizes = list(map(len, intents))
-    least = int(min(_LEAST_SHARE * max(sizes), np.mean(sizes)))
+    least = int(min(_LEAST_SHARE * max(sizes), sum(sizes) / len(sizes)))
     return np.concatenate([outside, *(np.tile(members, max(1, least // len(members))) for members in intents)])
 
 
@@ -72,20 +72,14 @@ class Network:
         links = np.empty(3 * len(kept.values), np.int32)
         vectors = np.empty((count, dim), np.float32)
         lengths = np.empty(count, np.float32)
+        dropouts = np.full(len(bags), schedule.dropout, np.float32)
+        if samples.labels is not None:
+            # Without the word that makes it a negative, a sentence would be an example of the intent that it resembles.
+            dropouts[samples.labels == OUTSIDE] = 0
         seeds = self._random.integers(1 << 62, size=len(steps)).tolist()
         for step, seed, batch in zip(steps, seeds, samples.batches(count, self._random), strict=False):
             left = 1 - step / schedule.steps
-            run(
-                "drop_features",
-                bags.values,
-                bags.starts,
-                batch,
-                count,
-                schedule.dropout,
-                seed,
-                kept.values,
-                kept.starts,
-            )
+            run("drop_features", bags.values, bags.starts, batch, count, dropouts, seed, kept.values, kept.starts)
             run("sum_rows", kept.values, kept.starts, count, self.rows, dim, vectors)
             run("normalize", vectors, count, dim, lengths)
             if self._softmax and samples.labels is not None:

@@ -5,6 +5,9 @@ import numpy as np
 from bitintent.training.calling import run
 from bitintent.training.task import OUTSIDE_COSINE
 
+# What a sentence with no intent counts for. More would also lower the scores of the intent that it resembles.
+_OUTSIDE_WEIGHT = 0.2
+
 
 class Softmax:
     """Turns prototypes so as to lower the cross-entropy of `softmax(sharpness * cosines)`. Each keeps its length.
@@ -33,7 +36,7 @@ class Softmax:
         labels = np.ascontiguousarray(labels, np.int32)
         scores = np.empty((len(vectors), intents), np.float32)
         to_vectors = np.empty_like(vectors)
-        inputs = (vectors, labels, len(vectors), self.prototypes, intents, dim, self._sharpness, OUTSIDE_COSINE)
-        run("softmax_slopes", *inputs, scores, to_vectors, self._slopes)
+        inputs = (vectors, labels, len(vectors), self.prototypes, intents, dim, self._sharpness)
+        run("softmax_slopes", *inputs, OUTSIDE_COSINE, _OUTSIDE_WEIGHT, scores, to_vectors, self._slopes)
         run("turn_prototypes", self.prototypes, self._slopes, intents, dim, self._rates, float(rate))
         return to_vectors

@@ -21,7 +21,7 @@ from bitintent.training.hd.binarizing import Binarizer
 from bitintent.training.hd.correcting import correct, shortfalls
 from bitintent.training.hd.float_model import FloatModel, survey
 from bitintent.training.hd.growing import add_features
-from bitintent.training.hd.tuning import choose_short_schedule, tune_prototypes
+from bitintent.training.hd.tuning import SHORT_STEPS, tune_prototypes
 from bitintent.training.holdout import train_with_holdout
 from bitintent.training.options import Options
 from bitintent.training.prototypes import add_intents, join_intents, prototypes_of
@@ -38,14 +38,12 @@ def first_model(task: Task, options: Options) -> Model:
     base = Table.load(options.base)
     budget, hashes = survey(task, options)
 
-    schedule = choose_short_schedule(task)
-
     def fit(sentences: np.ndarray, tick: Tick) -> Model:
         model = FloatModel(base, budget, hashes.subset(sentences), task.labels[sentences], options.seed)
-        tune_prototypes(model, schedule, options.seed, tick)
+        tune_prototypes(model, options.seed, tick)
         return model.as_model(task.intents, {})
 
-    return train_with_holdout(task, fit, schedule.steps, options)
+    return train_with_holdout(task, fit, SHORT_STEPS, options)
 
 
 def add_lesson(encoder: HdEncoder, head: Head, task: Task) -> tuple[HdEncoder, Head]:

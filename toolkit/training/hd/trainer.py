@@ -9,7 +9,7 @@ from bitintent.core.progress import Tick
 from bitintent.models.model import Model
 from bitintent.training.base.table import Table
 from bitintent.training.hd.float_model import FloatModel, survey
-from bitintent.training.hd.tuning import choose_schedule, tune
+from bitintent.training.hd.tuning import count_steps, tune
 from bitintent.training.holdout import train_with_holdout
 from bitintent.training.options import Options
 from bitintent.training.task import Task
@@ -28,13 +28,13 @@ def train(task: Task, options: Options) -> Model:
             budget, hashes = survey(task, options)
     elif options.unlabelled is not None:
         raise BitintentError("--unlabelled needs a --teacher that is a fine-tuned classifier, to label it")
-    schedule = choose_schedule(task)
+    steps = count_steps(task)
 
     def fit(sentences: np.ndarray, tick: Tick) -> Model:
         own = taught.among(sentences) if taught else None
         model = FloatModel(base, budget, hashes.subset(sentences), task.labels[sentences], options.seed, own)
-        tune(model, schedule, options.seed, tick)
+        tune(model, steps, options.seed, tick)
         notes = {"teacher": own.teacher, "teacher_share": round(float(model.trust.max()), 2)} if own else {}
         return model.as_model(task.intents, notes)
 
-    return train_with_holdout(task, fit, schedule.steps, options)
+    return train_with_holdout(task, fit, steps, options)

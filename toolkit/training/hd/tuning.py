@@ -1,6 +1,6 @@
 """Tunes a float model's rows and prototypes to its task."""
 
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,56 +8,67 @@ from bitintent.core.progress import Tick
 from bitintent.training.hd.float_model import FloatModel
 from bitintent.training.network import Network, Samples, Schedule
 from bitintent.training.softmax import Softmax
-from bitintent.training.task import Task
+from bitintent.training.task import OUTSIDE, Task
 
-_NEW_RATE = 4.0  # a row that the base table lacks has everything to learn
-_FOREIGN_RATE, _FOREIGN_DROPOUT = 0.003, 0.1  # in another language the rows go further, and lose more features
-_EPOCHS = 10
-_LEAST_STEPS = 300
-_MOST_STEPS = 3000  # past this, batches grow: a step's work on the prototypes is the same for any batch
+_EPOCHS = 7
+_LEAST_STEPS = (300, 600)  # for a small task, and for one of 1,500 sentences or more
+_MOST_STEPS = 2000  # past this, batches grow: a step's work on the prototypes is the same for any batch
 _PRUNE_AT, _BINARIZE_AT = 0.33, 0.9  # shares of the steps
 _SHARPNESS, _LEAST_SHARPNESS = 3.5, 6.0  # the first is multiplied by the logarithm of the number of intents
 _IMITATION = 3.0  # the weight of a sentence's cosine to the teacher's vector
-_OWN_IMITATION = 0.9  # with no teacher the targets are the base table's own vectors, which only hold it steady
 
 
-def choose_schedule(task: Task) -> Schedule:
-    """The more examples an intent has, the further the rows may move, and the less they are held back."""
+class _Settings(NamedTuple):
+    """The settings that depend on the task. `Schedule` defines the first four."""
+
+    row_rate: float
+    prototype_rate: float
+    dropout: float
+    damping: float
+    new_rate: float  # how much faster a row that the base table lacks learns
+    steadying: float  # the weight of a sentence's cosine to the vector that the base table gave it
+
+    def towards(self, other: "_Settings", share: float) -> "_Settings":
+        return _Settings(*(own + share * (theirs - own) for own, theirs in zip(self, other, strict=True)))
+
+
+# The more examples there are, and the less of their language the base table knows, the further the rows may move.
+_TEN_EXAMPLES = _Settings(0.0008, 0.001, 0.55, 1.0, 1.5, 1.5)
+_HUNDRED_EXAMPLES = _Settings(0.0025, 0.0025, 0.4, 0.3, 4.0, 0.9)
+_TEN_FOREIGN = _Settings(0.003, 0.002, 0.6, 1.0, 4.0, 0.0)
+_HUNDRED_FOREIGN = _Settings(0.0037, 0.0025, 0.5, 0.3, 4.0, 0.0)
+SHORT_STEPS = 200  # of `tune_prototypes`
+_SHORT_DROPOUT = 0.2
+
+
+def count_steps(task: Task) -> int:
+    """How many steps `tune` takes."""
     count = len(task.texts)
-    batch = max(min(128, max(32, count // 8)), _EPOCHS * count // _MOST_STEPS)
-    plenty = _plenty(task)
-    return Schedule(
-        steps=max(_LEAST_STEPS, _EPOCHS * count // batch),
-        batch=batch,
-        row_rate=float(np.interp(plenty, [1, 2], [0.001, 0.002])),
-        dropout=float(np.interp(plenty, [1, 2], [0.5, 0.4])),
-        damping=float(np.interp(plenty, [1, 2], [1.0, 0.3])),
-    )
+    least = np.interp(count, [500, 1500], _LEAST_STEPS)
+    return int(np.clip(_EPOCHS * count // _batch(count), least, _MOST_STEPS))
 
 
-def choose_short_schedule(task: Task) -> Schedule:
-    """For `tune_prototypes`."""
-    rate = float(np.interp(_plenty(task), [1, 2], [0.002, 0.005]))
-    return replace(choose_schedule(task), steps=200, dropout=0.2, prototype_rate=rate)
+def _batch(sentences: int) -> int:
+    return max(int(np.clip(sentences // 8, 32, 128)), _EPOCHS * sentences // _MOST_STEPS)
 
 
-def _plenty(task: Task) -> float:
-    """The logarithm of the sentences that an intent has: 1 for ten, and 2 for a hundred."""
-    return float(np.log10(len(task.texts) / len(task.intents)))
+def _settings(model: FloatModel) -> _Settings:
+    examples = len(model.labels) / len(model.prototypes)
+    plenty = float(np.clip(np.log10(examples) - 1, 0, 1))
+    native = _TEN_EXAMPLES.towards(_HUNDRED_EXAMPLES, plenty)
+    return native.towards(_TEN_FOREIGN.towards(_HUNDRED_FOREIGN, plenty), model.foreign)
 
 
-def tune(model: FloatModel, schedule: Schedule, seed: int, tick: Tick) -> None:
+def tune(model: FloatModel, steps: int, seed: int, tick: Tick) -> None:
     """Train with every feature, then with those that the budget keeps, and last only the prototypes, on binary rows."""
-    foreign = model.foreign
-    schedule = replace(
-        schedule,
-        row_rate=schedule.row_rate + foreign * (_FOREIGN_RATE - schedule.row_rate),
-        dropout=schedule.dropout + foreign * _FOREIGN_DROPOUT,
+    settings = _settings(model)
+    schedule = Schedule(
+        steps, _batch(len(model.labels)), settings.row_rate, settings.dropout, settings.prototype_rate, settings.damping
     )
-    pulls = model.trust * _IMITATION + (1 - model.trust) * (1 - foreign) * _OWN_IMITATION
-    model.targets *= pulls[:, None]
+    model.targets *= (model.trust * _IMITATION + (1 - model.trust) * settings.steadying)[:, None]
+    model.targets[model.labels == OUTSIDE] = 0
     network = _network(model, schedule, seed)
-    network.rates[model.is_new] = _NEW_RATE
+    network.rates[model.is_new] = settings.new_rate
 
     def fit(start: float, end: float, moves_rows: bool = True) -> None:
         steps = range(int(start * schedule.steps), int(end * schedule.steps))
@@ -70,10 +81,12 @@ def tune(model: FloatModel, schedule: Schedule, seed: int, tick: Tick) -> None:
     fit(_BINARIZE_AT, 1, moves_rows=False)
 
 
-def tune_prototypes(model: FloatModel, schedule: Schedule, seed: int, tick: Tick) -> None:
+def tune_prototypes(model: FloatModel, seed: int, tick: Tick) -> None:
     """Train the prototypes alone, and leave the rows as the base table has them."""
     model.prune()
     model.binarize()
+    rate = 2 * _settings(model).prototype_rate
+    schedule = Schedule(SHORT_STEPS, _batch(len(model.labels)), 0.0, _SHORT_DROPOUT, rate)
     samples = Samples(model.bags, model.targets, model.labels, model.epoch)
     _network(model, schedule, seed).fit(samples, range(schedule.steps), tick, moves_rows=False)
 
