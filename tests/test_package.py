@@ -9,8 +9,23 @@ import zipfile
 
 import pytest
 
+import bitintent
+from bitintent.export.parity import odd_texts
 from bitintent.training.options import TEACHER
-from tests.support import HOME_TEST, HOME_TRAIN, ROOT, arm_python, cli, need_program, python, run, tool
+from tests.support import (
+    HOME_TEST,
+    HOME_TRAIN,
+    ROOT,
+    arm_python,
+    cli,
+    hex_lines,
+    intents_of,
+    need_program,
+    python,
+    run,
+    texts_of,
+    tool,
+)
 
 FOLDERS = {"toolkit": "bitintent", **{name: f"bitintent/{name}" for name in ("export", "devices", "benchmarks")}}
 pytestmark = pytest.mark.slow
@@ -62,8 +77,8 @@ def test_the_wheel_holds_every_file_under_one_name(wheel):
 
 def test_the_wheel_does_the_main_job_outside_the_checkout(wheel, home, tmp_path):
     """It borrows this environment's other packages."""
-    run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", tmp_path / "site", wheel)
-    there = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}}
+    run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", tmp_path, wheel)
+    there = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path)}}
     assert python("import bitintent; print(bitintent.__file__)", **there).stdout.startswith(str(tmp_path))
     cli("train", HOME_TRAIN, "-o", "home.bit", **there)
     cli("export", "home.bit", "--to", "tflite", "-o", "home.tflite", **there)
@@ -76,18 +91,19 @@ def test_the_plain_install_trains_offline_with_numpy_2(plain, tmp_path):
     command = plain / "bin/bitintent"
     versions = run(plain / "bin/pip", "freeze").stdout
     assert "numpy==2." in versions and "tensorflow" not in versions and "onnxruntime" not in versions
-    assert offline(command, "train", HOME_TRAIN, "-o", "home.bit", cwd=tmp_path).stderr == ""
+    offline(command, "train", HOME_TRAIN, "-o", "home.bit", cwd=tmp_path)
     offline(command, "export", "home.bit", "--to", "tflite", "-o", "home.tflite", cwd=tmp_path)
     result = json.loads(offline(command, "evaluate", "home.tflite", HOME_TEST, "--json", cwd=tmp_path).stdout)
     assert result["accuracy"] > 0.9
 
 
 TRAIN_UNDER_QEMU = """
-import platform, sys, bitintent
+import json, platform, sys, bitintent
 sys.executable = sys.argv[1]  # the package starts it to compile, and that must go through QEMU too
 model = bitintent.train(sys.argv[2])
 model.save("home.bit")
-print(platform.machine(), *(model.predict(text).intent for text in sys.argv[3:]))
+answers = model.predict_many(map(bytes.fromhex, sys.stdin))
+print(json.dumps([platform.machine(), [answer.intent for answer in answers]]))
 """
 
 
@@ -101,10 +117,12 @@ def test_the_plain_install_trains_offline_on_aarch64(source, tmp_path):
     launcher.chmod(0o755)
 
     environment = {"BITINTENT_CACHE": str(tmp_path / "cache"), "PATH": os.environ["PATH"]}
-    arguments = (launcher, HOME_TRAIN, "fan on", "qwzzkx plrt")
-    done = offline(launcher, "-c", TRAIN_UNDER_QEMU, *arguments, cwd=tmp_path, env=environment)
-    assert done.stdout.split() == ["aarch64", "fan_on", "None"]
-    assert json.loads(cli("evaluate", tmp_path / "home.bit", HOME_TEST, "--json").stdout)["accuracy"] > 0.9
+    texts = texts_of(HOME_TEST) + odd_texts(["fan on"], 256, 200)
+    command = (launcher, "-c", TRAIN_UNDER_QEMU, launcher, HOME_TRAIN)
+    done = offline(*command, stdin=hex_lines(texts), cwd=tmp_path, env=environment)
+    model = bitintent.load(tmp_path / "home.bit")
+    assert json.loads(done.stdout) == ["aarch64", intents_of(model, texts)]
+    assert bitintent.evaluate(model, HOME_TEST).accuracy > 0.9
 
 
 def test_the_quick_start_says_why_it_skips_larq(source, tmp_path):

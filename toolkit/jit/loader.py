@@ -148,7 +148,9 @@ def _notice_if_slow() -> Iterator[None]:
 @cache  # once a process, however many kernels it compiles
 def _print_notice() -> None:
     if sys.stderr and sys.stderr.isatty():
-        print("Compiling for this CPU. Later runs start from the cache.", file=sys.stderr)
+        from tqdm import tqdm  # it keeps the line clear of any progress bar
+
+        tqdm.write("Compiling for this CPU. Later runs start from the cache.", file=sys.stderr)
 
 
 def _compile(module: str, purpose: str, family: str) -> Code:
