@@ -3,7 +3,6 @@ import json
 import numpy as np
 import pytest
 
-from bitintent.benchmarks import reproduce
 from bitintent.benchmarks.papers import episodes
 from tests.support import TINY, need_module, need_pretrained, python
 
@@ -32,15 +31,6 @@ def test_label_text_is_the_papers():
         "lists create or add",
         "don't care",
     ]
-
-
-@pytest.mark.slow
-def test_the_base_table_in_episodes_and_in_a_picture(downloads, tmp_path):
-    table = reproduce(5, results=tmp_path, only=["base-table", "hwu64"], jobs=1)
-    row = dict(zip(table.headers, next(row for row in table.rows if row[0] == "base-table"), strict=True))
-    assert float(row["hwu64 1-shot"].partition("±")[0]) > 82.2 and row["liu 1-shot"] == "not run"
-    reproduce("tsne", results=tmp_path, only=["base-table"], picture=tmp_path / "a.png")
-    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
 
 
 META = """

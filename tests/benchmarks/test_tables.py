@@ -22,7 +22,7 @@ CASES = {
     "sizes": ("--only hwu64 --only 128KB --runs 1 --picture sizes.png", "hwu64", "128KB", 55, 100),
     "teaching": ("--only hwu64 --runs 1", "hwu64", "taught intents", 40, 100),
     "native": ("", "native, from C", "measured", 0.01, 1000),
-    "scale": ("--only banking77", "banking77", "sentences", INTENTS * PER_INTENT, INTENTS * PER_INTENT),
+    "scale": ("--only banking77-200", "banking77-200", "sentences", 200, 200),
     "students": ("--only hwu64", "all-MiniLM-L6-v2", "hwu64", 60, 100),
     "speed": ("--only small --only help", "help", "command", 1, 1000),
     "9": ("--only svc --only semhash --runs 1", "svc", "semhash", 0.7, 1),
@@ -67,9 +67,12 @@ def test_every_table_has_a_case():
 def test_a_table_gives_a_sound_figure(name, miniature, downloads, tmp_path):
     need_module("joblib")
     arguments, row, column, least, most = CASES[name]
-    done = cli("reproduce", name, *arguments.split(), "--data", miniature, "--jobs", 1, "--json", cwd=tmp_path)
+    data = public_data("intents") if name == "scale" else miniature  # it draws its own sample
+    done = cli("reproduce", name, *arguments.split(), "--data", data, "--jobs", 1, "--json", cwd=tmp_path)
     table = json.loads(done.stdout)
     rows = [dict(zip(table["headers"], cells, strict=True)) for cells in table["rows"]]
     cells = [each[column] for each in rows if each[table["headers"][0]] == row]
     figure = next(match[0] for cell in cells if (match := re.match(r"-?[\d.]+", cell)))
     assert least <= float(figure) <= most
+    if name in ("sizes", "tsne"):
+        assert (tmp_path / f"{name}.png").read_bytes().startswith(b"\x89PNG")
