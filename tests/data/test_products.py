@@ -9,7 +9,7 @@ import bitintent
 from bitintent import BitintentError, DataFile
 from bitintent.data.examples import read_examples
 from bitintent.data.templates.stand_ins import stand_ins
-from tests.data.files import write, zipped
+from tests.data.files import left_out, marked, read_files, write, zipped
 from tests.support import cli, public_data
 
 pytestmark = pytest.mark.filterwarnings("ignore:left out")
@@ -162,3 +162,18 @@ def test_check_finds_what_spoils_a_model():
         "no_words": 1,
         "overlap": 1,
     }
+
+
+def test_dialogflows_first_exports_have_only_templates(tmp_path):
+    files = {
+        "intents/Go.json": {"name": "go", "templates": ["go @Way:way"], "responses": []},
+        "entities/Way.json": {"name": "Way", "entries": [{"value": "left"}]},
+    }
+    assert list(map(marked, read_files(tmp_path, files).rows)) == ["go [left](way)"]
+
+
+def test_an_old_wit_expression_with_no_intent_is_not_a_negative(tmp_path):
+    expressions = [{"text": "hi", "entities": [{"entity": "intent", "value": '"greet"'}]}, {"text": "hello"}]
+    dataset = read_files(tmp_path, {"expressions.json": {"data": expressions}})
+    assert ([row.label for row in dataset.rows], dataset.negatives) == (["greet"], [])
+    assert left_out(dataset) == {"examples with no intent": 1}

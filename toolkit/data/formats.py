@@ -71,7 +71,10 @@ FOLDER_FORMATS = {
 _TABLE_SUFFIXES = (*delimited.SUFFIXES, ".xlsx", ".parquet", ".jsonl", ".ndjson", ".conll", ".conllu")
 _JSON_OPENING = re.compile(r'\[?\s*(\{\s*"|\[\s*")')
 _YAML_OPENING = re.compile(r"^(nlu:|type: intent|intents:) *$", re.MULTILINE)
-_SENTENCES_KEY = re.compile(r"\b(utterances?|examples?|patterns|sentences|intent|label)\"? *:")
+# A key with a list of sentences, or one record's sentence just before its intent.
+_SENTENCES_KEY = re.compile(
+    r'\b(utterances|examples?|patterns|sentences)"? *:\s*(\[\s*[^\s\]]|[|-])|"text": *"[^"]*",\s*"(intent|label)"'
+)
 
 
 def read_rows(reading: Reading) -> Iterable[Row]:

@@ -11,6 +11,7 @@ from bitintent.data.templates.sampling import PER_SAMPLE, expand
 from bitintent.data.templates.syntax import Entities, parse_placeholders
 
 FALLBACK = "AMAZON.FallbackIntent"
+SLOT_REPLIES = "replies to a slot's prompt"  # a reason for `Reading.leave_out`
 _LOCALE = re.compile(r"[a-z]{2}-[A-Z]{2}")  # a model's file is named for its locale
 
 
@@ -40,7 +41,7 @@ def read(documents: list[Entry], reading: Reading) -> Iterator[Row]:
         for intent in model["intents"]:
             slot_types = {slot["name"].text: slot["type"].text for slot in intent["slots"]}
             for slot in intent["slots"]:
-                reading.leave_out("replies to a slot's prompt", slot.place, len(slot["samples"].texts))
+                reading.leave_out(SLOT_REPLIES, slot.place, len(slot["samples"].texts))
             templates += sample_templates(intent, list(intent["samples"]), slot_types, entities)
     return expand(templates, reading, PER_SAMPLE)
 

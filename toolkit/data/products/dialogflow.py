@@ -1,6 +1,7 @@
 """A Dialogflow ES agent: `intents/NAME.json`, with its phrases in `NAME_usersays_LANGUAGE.json`.
 
-Version 1 kept the phrases inside the intent, under `userSays`. Entities are laid out in the same two ways.
+Version 1 kept the phrases inside the intent, under `userSays` or, at first, `templates`.
+Entities are laid out in the same two ways.
 """
 
 import re
@@ -19,7 +20,8 @@ _ENTITY = re.compile(r"@([\w.-]*\w)(?::([\w-]+))?")  # in a template: @sys.date:
 
 
 def recognises(document: Entry) -> bool:
-    return document.has("userSays") or bool(_COMPANION.fullmatch(document.source.path.stem))
+    is_inline = document.has("userSays") or document.has("name", "templates", "responses")
+    return is_inline or bool(_COMPANION.fullmatch(document.source.path.stem))
 
 
 def read(documents: list[Entry], reading: Reading) -> Iterator[Row]:
@@ -38,8 +40,9 @@ def read(documents: list[Entry], reading: Reading) -> Iterator[Row]:
                 _add_entries(entities, name, document)
         elif document.has("entries"):
             _add_entries(entities, document["name"].text, document["entries"])
-        elif document.has("userSays") or (document.has("name") and path.parent.name == "intents"):
-            intents.append((document, document["name"].text or path.stem, document["userSays"], default_language))
+        elif recognises(document) or (document.has("name") and path.parent.name == "intents"):
+            phrases = document["userSays"] or document["templates"]
+            intents.append((document, document["name"].text or path.stem, phrases, default_language))
 
     with_phrases = {name for _, name, phrases, _ in intents if phrases}
     for name, intent in {name: intent for intent, name, _, _ in intents}.items():
@@ -49,8 +52,9 @@ def read(documents: list[Entry], reading: Reading) -> Iterator[Row]:
     for intent, name, phrases, language in intents:
         label = reading.fallback_label(name) if intent["fallbackIntent"] else name
         for phrase in phrases:
-            text, spans = join_pieces(_piece(piece, reading) for piece in phrase["data"])
-            if phrase["isTemplate"]:
+            pieces = [_piece(piece, reading) for piece in phrase["data"]] if phrase.has() else [Piece(phrase.text)]
+            text, spans = join_pieces(pieces)
+            if not phrase.has() or phrase["isTemplate"]:
                 templates.append(Template(phrase.place, text, _parse_template(text, entities), label, language))
             else:
                 yield Row(phrase.place, text, label, spans, language=language)
@@ -62,7 +66,7 @@ def _add_entries(entities: Entities, name: str, entries: Entry) -> None:
         if "@" in entry["value"].text:
             entities.reading.leave_out("entries of a composite entity", entry.place)
         else:
-            entities.add(name, entry["value"].text, entry["synonyms"].texts)
+            entities.add(name, entry["value"].text, entry["synonyms"].texts, is_said=not entry["synonyms"])
 
 
 def _piece(piece: Entry, reading: Reading) -> Piece:

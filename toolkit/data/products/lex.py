@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from bitintent.data.dataset import Row
 from bitintent.data.documents import Entry
-from bitintent.data.products.alexa import sample_templates
+from bitintent.data.products.alexa import SLOT_REPLIES, sample_templates
 from bitintent.data.reading import Reading
 from bitintent.data.templates.parts import Template
 from bitintent.data.templates.sampling import PER_SAMPLE, expand
@@ -15,7 +15,7 @@ from bitintent.data.templates.syntax import Entities
 
 def recognises(document: Entry) -> bool:
     match _resource(document).value:
-        case {"name": _, "sampleUtterances": _}:
+        case {"name": _, "sampleUtterances": _} | {"name": _, "slotTypeName": _}:
             return True
         case {"intents": list(intents)}:
             return any(isinstance(intent, dict) and {"name", "sampleUtterances"} <= set(intent) for intent in intents)
@@ -52,8 +52,11 @@ def _templates(documents: list[Entry], entities: Entities) -> Iterator[Template]
                 entities.add(slot_type["name"].text, value["sampleValue"]["value"].text, synonyms)
 
     for document in filter(recognises, documents):
-        for intent in document["intents"] or [document]:
+        for intent in [] if document.has("slotTypeName") else document["intents"] or [document]:
             slots = [*intent["slots"], *slot_files[document.source.path.parent]]
+            for slot in slots:
+                replies = slot["sampleUtterances"] or slot["valueElicitationSetting"]["sampleUtterances"]
+                entities.reading.leave_out(SLOT_REPLIES, slot.place, len(replies.each()))
             slot_types = {slot["name"].text: slot["slotType"].text or slot["slotTypeName"].text for slot in slots}
             samples = [each["utterance"] if each.has() else each for each in intent["sampleUtterances"]]
             yield from sample_templates(intent, samples, slot_types, entities)

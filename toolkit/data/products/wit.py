@@ -22,7 +22,13 @@ def read(documents: list[Entry], reading: Reading) -> Iterator[Row]:
     for document in documents:
         if recognises(document):
             for utterance in document["utterances"] or document["data"]:
-                yield _row(utterance, reading)
+                row = _row(utterance, reading)
+                if row.label or not reading.labelled:
+                    yield row
+                elif utterance.has("traits") and not row.spans:  # Wit now takes such an utterance to be out of scope
+                    yield row._replace(label=NO_INTENT)
+                else:
+                    reading.leave_out("examples with no intent", row.place)
         elif document.has("name", "keywords"):
             for keyword in document["keywords"]:
                 reading.add_value(document["name"].text, keyword["keyword"].text, keyword["synonyms"].texts)
@@ -33,7 +39,6 @@ def read(documents: list[Entry], reading: Reading) -> Iterator[Row]:
 
 
 def _row(utterance: Entry, reading: Reading) -> Row:
-    """Wit takes an utterance with no intent to be out of scope."""
     text = utterance["text"].text
     label = utterance["intent"].text
     spans = []
@@ -45,7 +50,7 @@ def _row(utterance: Entry, reading: Reading) -> Row:
             slot = (role or entity["role"].text or name).removeprefix("wit$")
             reading.add_slot(slot, name)
             spans.append(Span(slot, *_offsets(text, entity)))
-    return Row(utterance.place, text, label or NO_INTENT, tuple(spans))
+    return Row(utterance.place, text, label, tuple(spans))
 
 
 def _offsets(text: str, entity: Entry) -> tuple[int, int]:

@@ -115,7 +115,7 @@ class _Speaker:
             case Numbers():
                 return [Piece(self._number(part))]
             case StandIn():
-                words = stand_ins(part.hints)
+                words = stand_ins(part.hints, self.template.language)
                 return [Piece(words[self.chooser.choose(part, len(words))])]
         pieces = self._say(part.body, depth + 1)
         if any(piece.name for piece in pieces):  # slots do not nest, so the inner ones stay
@@ -190,8 +190,9 @@ def _words(pieces: list[Piece]) -> str:
 
 
 def _value(pieces: list[Piece]) -> str:
-    """The words, with each piece's canonical value in its place."""
-    return _words([piece if piece.value is None else Piece(f" {piece.value} ") for piece in pieces])
+    """The words, with each piece's canonical value in its place. Pieces of one number, as in "20 5", give none."""
+    value = _words([piece if piece.value is None else Piece(f" {piece.value} ") for piece in pieces])
+    return "" if re.fullmatch(r"\d+( \d+)+", value) else value
 
 
 def _as_slot(name: str, pieces: list[Piece]) -> list[Piece]:

@@ -6,8 +6,18 @@ from pathlib import Path
 
 
 @cache
-def stand_ins(hints: tuple[str, ...]) -> list[str]:
-    """Words for the first of `hints`, such as "AMAZON.US_CITY" or "pickUpDate", that tells the kind of value."""
+def stand_ins(hints: tuple[str, ...], language: str = "") -> list[str]:
+    """Words for the first of `hints`, such as "AMAZON.US_CITY" or "pickUpDate", that tells the kind of value.
+
+    The words are English. For another language only names and digits are given, if the kind has several.
+    """
+    words = _of_kind(hints)
+    neutral = [each for each in words if each[0].isupper() or not any(map(str.isalpha, each))]
+    is_english = language.lower()[:2] in ("", "en")
+    return words if is_english or len(neutral) < 3 else neutral
+
+
+def _of_kind(hints: tuple[str, ...]) -> list[str]:
     kinds = _kinds()
     for hint in hints:
         words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", hint)}

@@ -22,10 +22,12 @@ class Entities:
         self.language = language
         self.choices: dict[str, Choice] = {}
 
-    def add(self, entity: str, value: str, synonyms: list[str]) -> None:
+    def add(self, entity: str, value: str, synonyms: list[str], *, is_said: bool = True) -> None:
+        """Record a value. `is_said` is whether people say the canonical value too, and not only its synonyms."""
         self.reading.add_value(entity, value, synonyms, self.language)
         choice = self.choices.setdefault(entity, Choice([]))
-        choice.parts += [Meaning(said, value) for said in dict.fromkeys([value, *synonyms]) if said.strip()]
+        forms = [value, *synonyms] if is_said else synonyms
+        choice.parts += [Meaning(said, value) for said in dict.fromkeys(forms) if said.strip()]
 
     def slot(self, name: str, entity: str) -> Slot:
         """The slot `name`, said with one of the entity's values, or with a stand-in if it lists none."""
