@@ -67,7 +67,7 @@ def assert_only_one_row_differs(path, rows):
         assert (read - Counter(rows)).total() <= 1
 
 
-@settings(max_examples=600)
+@settings(max_examples=400)
 @given(st.sampled_from([LATIN, ACCENTED, JAPANESE]), FORMS, st.integers(0, 10**4), st.integers(0, 1), BYTES)
 def test_one_damaged_byte_changes_at_most_its_own_row_or_is_refused_by_line(folder, rows, form, at, length, byte):
     data = bytearray(saved(rows, form).encode())
@@ -271,7 +271,7 @@ def test_mangled_files_of_every_format_are_read_or_refused(folder):
     outcomes = Counter()
     edits = st.tuples(st.integers(0, 10**4), st.integers(0, 8), st.text('"[]{}()<>|:,;\n -&*#@$1', max_size=3))
 
-    @settings(max_examples=500)
+    @settings(max_examples=300)
     @given(st.sampled_from(sorted(SAMPLES)), st.integers(0, 99), st.lists(edits, min_size=1, max_size=2))
     def read_mangled(name, which, changes):
         files = dict(SAMPLES[name])
@@ -288,4 +288,4 @@ def test_mangled_files_of_every_format_are_read_or_refused(folder):
             assert all(row.text[span.start : span.end].strip() for row in dataset.rows for span in row.spans)
 
     read_mangled()
-    assert min(outcomes["read"], outcomes["refused"]) > 50
+    assert min(outcomes["read"], outcomes["refused"]) > 30

@@ -101,6 +101,8 @@ def _is_mostly_utf8(data: bytes) -> bool:
     if data.isascii():
         return True
     text = data.decode(errors="replace")
+    if _REPLACEMENT not in text:
+        return True
     damaged = text.count(_REPLACEMENT) - data.count(_REPLACEMENT.encode())
     past_ascii = len(text) - len(text.encode("ascii", "ignore"))
     return 2 * damaged <= past_ascii

@@ -12,7 +12,7 @@ Ranges = dict[str, tuple[float, float]]
 
 # A word, or one character of a script that has no spaces (Thai to Myanmar, Khmer, kana and Han), or one symbol.
 _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-_TOKEN = re.compile(f"(?:(?![{_UNSPACED}])[\\w\u0300-\u036f\u0900-\u0dff])+(?:['’]\\w+)?|\\S")
+_TOKEN = f"(?:(?![{_UNSPACED}])[\\w\u0300-\u036f\u0900-\u0dff])+(?:['’]\\w+)?|\\S"
 _LONGEST_VALUE = 12  # tokens
 
 
@@ -71,12 +71,12 @@ class ValueFinder:
         """`said` has a slot's name and the words of a value. Of slots with the same words, the first is found."""
         self.slots: dict[tuple[str, ...], str] = {}
         for slot, words in said:
-            self.slots.setdefault(tuple(_TOKEN.findall(words.casefold())), slot)
+            self.slots.setdefault(tuple(re.findall(_TOKEN, words.casefold())), slot)
         self.first_tokens = {tokens[0] for tokens in self.slots if tokens}
 
     def unmarked(self, row: Row) -> Iterator[Span]:
         """The longest values in `row`, from left to right, that touch none of its spans."""
-        matches = list(_TOKEN.finditer(row.text))
+        matches = list(re.finditer(_TOKEN, row.text))
         tokens = tuple(match[0].casefold() for match in matches)
         free_from = 0
         for first, token in enumerate(tokens):

@@ -12,6 +12,7 @@ from bitintent.data.examples import Data, Dataset, Row, Sentences, Span, collect
 from bitintent.data.spans import OVERLAPPING
 from bitintent.data.values import ValueFinder
 from bitintent.models.head import MAX_INTENTS
+from bitintent.text.fold.spelling import telling_marks
 from bitintent.text.fold.table import MAX_BYTES
 
 T = TypeVar("T")
@@ -20,7 +21,8 @@ K = TypeVar("K")
 _THIN = 5  # examples
 _CASES = 10
 _SLOT_SAMPLES = 3
-_PUNCTUATION = bytes.maketrans(f"{string.punctuation}\t\n\r".encode(), b" " * (len(string.punctuation) + 3))
+_SEPARATORS = f"{string.punctuation}\t\n\r".encode()
+_PLAIN_ASCII = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS)).lower()
 
 
 @dataclass(frozen=True)
@@ -69,15 +71,16 @@ def check(data: Data, *, test: Sentences | None = None) -> Report:
         ['conflicts', 'thin_intents']
     """
     with collection_paused():
-        dataset = read_dataset(data)
-        rows = dataset.rows
-        counts = Counter(map(attrgetter("label"), rows))
-        tested = [] if test is None else read_dataset(test, test=True, labelled=False).rows
-        findings = [
-            *_sentence_findings(rows + dataset.negatives, tested),
-            *_intent_findings(counts),
-            *_slot_findings(dataset),
-        ]
+        return _report(read_dataset(data), [] if test is None else read_dataset(test, test=True, labelled=False).rows)
+
+
+def _report(dataset: Dataset, tested: list[Row]) -> Report:
+    rows = dataset.rows
+    counts = Counter(map(attrgetter("label"), rows))
+    slots = _summarise_slots(dataset)
+    findings = [*_sentence_findings(rows + dataset.negatives, tested), *_intent_findings(counts)]
+    if slots or dataset.values:
+        findings += _slot_findings(dataset)
     firsts = dict(map(attrgetter("label", "text"), reversed(rows)))
     return Report(
         intents=len(counts),
@@ -87,7 +90,7 @@ def check(data: Data, *, test: Sentences | None = None) -> Report:
         samples={intent: firsts[intent][:100] for intent in sorted(firsts)},
         findings=[finding for finding in findings if finding.count],
         negatives=len(dataset.negatives),
-        slots=_summarise_slots(dataset),
+        slots=slots,
         left_out={reason: left_out.rows for reason, left_out in dataset.left_out.items()},
     )
 
@@ -95,21 +98,21 @@ def check(data: Data, *, test: Sentences | None = None) -> Report:
 def _sentence_findings(rows: list[Row], tested: list[Row]) -> list[Finding]:
     texts = list(map(attrgetter("text"), rows))
     keys = _plain(texts)
-    counts = Counter(keys)
-    alike = defaultdict(list)
-    for key, row in zip(keys, rows, strict=True) if len(counts) < len(keys) else ():
-        if counts[key] > 1:
-            alike[key].append(row)
-    repeated = [_groups(group, attrgetter("label")) for group in _told_apart(list(alike.values()), rows)]
-    # Two templates may well give the same sentence.
-    repeats = [(row, same[0]) for by_label in repeated for same in by_label.values() for row in same[1:]]
-    repeats = [(row, first) for row, first in repeats if not row.group]
-    conflicts = [by_label for by_label in repeated if len(by_label) > 1]
+    firsts: dict[bytes, Row] = {}
+    alike: dict[bytes, list[Row]] = {}
+    for key, row in zip(keys, rows, strict=True):
+        first = firsts.setdefault(key, row)
+        if first is not row:
+            alike.setdefault(key, [first]).append(row)
+    repeated = [same for group in alike.values() for same in _groups(group, attrgetter("label")).values()]
+    # Two templates may well give one sentence, which is no slip of the user's.
+    repeats = [(row, same[0]) for same in repeated for row in same[1:] if not row.group]
+    conflicts = _conflicts(list(alike.values()), rows)
     may_be_long = 4 * max(map(len, texts)) > MAX_BYTES
     too_long = [row for row in rows if len(to_utf8(row.text)) > MAX_BYTES] if may_be_long else []
-    wordless = [row for key, row in zip(keys, rows, strict=True) if not key] if b"" in counts else []
+    wordless = [row for key, row in zip(keys, rows, strict=True) if not key] if b"" in firsts else []
     tested_keys = _plain([row.text for row in tested])
-    overlap = [row for row, key in zip(tested, tested_keys, strict=True) if key in counts]
+    overlap = [row for row, key in zip(tested, tested_keys, strict=True) if key in firsts]
     return [
         _finding("duplicates", "Repeated sentences", repeats, lambda pair: f"{_show(pair[0])} repeats {pair[1].place}"),
         _finding("conflicts", "Sentences under more than one intent", conflicts, _show_conflict),
@@ -119,17 +122,21 @@ def _sentence_findings(rows: list[Row], tested: list[Row]) -> list[Finding]:
     ]
 
 
-def _told_apart(groups: list[list[Row]], rows: list[Row]) -> list[list[Row]]:
-    """`groups` parted by the marks that training would keep, such as the plus of "B+" beside "B"."""
+def _conflicts(alike: list[list[Row]], rows: list[Row]) -> list[list[Row]]:
+    """The groups with several intents, unless a mark that training keeps parts them, as the plus of "B+" does."""
 
-    def marks_in(row: Row, marks: str = string.punctuation) -> frozenset[str]:
-        return frozenset(row.text).intersection(marks)
+    def is_disputed(group: list[Row]) -> bool:
+        return len({row.label for row in group}) > 1
 
-    disputed = (group for group in groups if len({row.label for row in group}) > 1)
-    if all(len(set(map(marks_in, group))) == 1 for group in disputed):
-        return groups
-    kept = "#$%&*+/<=>@^|~"
-    return [part for group in groups for part in _groups(group, lambda row: marks_in(row, kept)).values()]
+    def parted(group: list[Row], marks: str) -> list[list[Row]]:
+        return list(_groups(group, lambda row: frozenset(row.text).intersection(marks)).values())
+
+    disputed = list(filter(is_disputed, alike))
+    if all(len(parted(group, string.punctuation)) == 1 for group in disputed):
+        return disputed
+    numbers = {label: number for number, label in enumerate({row.label for row in rows})}
+    kept = telling_marks([row.text for row in rows], [numbers[row.label] for row in rows])
+    return [part for group in disputed for part in parted(group, kept) if is_disputed(part)]
 
 
 def _intent_findings(counts: Counter[str]) -> list[Finding]:
@@ -160,8 +167,7 @@ def _slot_findings(dataset: Dataset) -> list[Finding]:
 def _unmarked_values(dataset: Dataset) -> list[tuple[Row, Span]]:
     """Words left plain that other examples of the intent mark at least as often, or that one of its slots lists."""
     found = []
-    has_slots = any(map(attrgetter("spans"), dataset.rows))
-    for rows in _groups(dataset.rows, attrgetter("label")).values() if has_slots else ():
+    for rows in _groups(dataset.rows, attrgetter("label")).values():
         marked = Counter((span.name, _words(row, span)) for row in rows for span in row.spans)
         slots = sorted({slot for slot, _ in marked})
         listed = [(slot, words) for slot in slots for words in dataset.values.get(slot, ())]
@@ -206,13 +212,15 @@ def _groups(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
 
 def _plain(texts: list[str]) -> list[bytes]:
     """Each text in lower case, with no punctuation and single spaces. It is much quicker on all of them joined."""
-    whole = "\0".join(texts)
-    if whole.count("\0") >= len(texts):
-        whole = "\0".join(text.replace("\0", " ") for text in texts)
-    spaced = to_utf8(whole.casefold().replace("’", "").replace("\xa0", " ")).translate(_PUNCTUATION, b"'")
+    texts = [text if text.isascii() and "\0" not in text else _folded(text) for text in texts]
+    spaced = to_utf8("\0".join(texts)).translate(_PLAIN_ASCII, b"'")
     while b"  " in spaced:
         spaced = spaced.replace(b"  ", b" ")
     return list(map(bytes.strip, spaced.split(b"\0"))) if texts else []
+
+
+def _folded(text: str) -> str:
+    return text.casefold().replace("’", "").replace("\xa0", " ").replace("\0", " ")
 
 
 def _words(row: Row, span: Span) -> str:
@@ -223,9 +231,9 @@ def _show(row: Row) -> str:
     return f"{row.place}: {row.text[:60]!r}"
 
 
-def _show_conflict(by_label: dict[str, list[Row]]) -> str:
-    first = next(iter(by_label.values()))[0]
-    return f"{_show(first)} is under {' and '.join(label or 'no intent' for label in sorted(by_label))}"
+def _show_conflict(group: list[Row]) -> str:
+    intents = sorted({row.label or "no intent" for row in group})
+    return f"{_show(group[0])} is under {' and '.join(intents)}"
 
 
 def _show_unmarked(case: tuple[Row, Span]) -> str:

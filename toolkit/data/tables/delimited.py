@@ -31,7 +31,7 @@ def read(source: Source) -> Iterable[Row]:
     csv.field_size_limit(MAX_BYTES)
     reading = source.reading
     is_table = reading.labelled or source.suffix in SUFFIXES
-    opening = list(islice(io.StringIO(source.text), SAMPLE_ROWS))
+    opening = source.text.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]
     find = find_header if is_table else find_columns
     for index, line in enumerate(opening[: HEADER_LINES if is_table else 1]):
         for separator in _likeliest(line):

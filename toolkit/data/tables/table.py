@@ -95,8 +95,10 @@ def _labels(table: Table, reading: Reading) -> list[str]:
 
 
 def _languages(table: Table) -> list[str]:
-    cells = table.column(table.columns.optional("language"))
-    return cells if all(_LANGUAGE.fullmatch(cell) for cell in set(cells) - {""}) else table.column(None)
+    index = table.columns.optional("language")
+    cells = table.column(index)
+    are_codes = index is None or all(_LANGUAGE.fullmatch(cell) for cell in set(cells) - {""})
+    return cells if are_codes else table.column(None)
 
 
 def _splits(table: Table) -> list[str]:
