@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from bitintent.export.head_graph import Answer
 from bitintent.export.tflite.hd_graph import add_hd
-from bitintent.export.tflite.head_graph import Answer
 from bitintent.export.tflite.metadata import ANSWER, METADATA_NAME, Port, build_metadata
 from bitintent.export.tflite.ngram_graph import add_net
 from bitintent.export.tflite.text_graph import Symbols, fold_bytes
@@ -17,7 +17,8 @@ _TOKENS = "The sentence's {} tokens, joined by spaces, as UTF-8, cut or padded w
 
 
 def build_tflite(model: Model) -> bytes:
-    graph, fold = Graph(), model.encoder.fold
+    graph = Graph()
+    fold = model.encoder.fold
     answer = add_model(graph, fold_bytes(graph, graph.input("text", np.uint8, [1, fold.max_bytes]), fold), model)
     for port, value, shape in zip(ANSWER, answer, ([1, len(model.intents)], [1], [1]), strict=False):
         graph.output(port.name, value, shape)

@@ -1,11 +1,11 @@
-"""The `hd` model as TFLite builtin ops. It computes the same integers as `hd/kernel.py`.
+"""The `hd` model as TFLite builtin ops. It computes the same integers as `models/hd/kernel.py`.
 
 Hashes are int64, which never overflows here. Sums are float32, which is exact for whole numbers below 2**24.
 """
 
 import numpy as np
 
-from bitintent.export.tflite.head_graph import Answer, add_head
+from bitintent.export.head_graph import Answer, Sentence, add_head
 from bitintent.export.tflite.text_graph import Symbols, neighbours
 from bitintent.litert.graph import Graph, Value
 from bitintent.models.hd import spec
@@ -15,7 +15,10 @@ from bitintent.models.head import BLOCK
 
 
 def add_hd(graph: Graph, symbols: Symbols, model: HdModel) -> Answer:
-    hashes = _hash_features(graph, *symbols)
+    trigrams, words = hash_words(graph, symbols.values)
+    firsts = graph.cut(words, 0, 1)
+    seconds = graph.cut(words, 1, 0)
+    hashes = graph.op("CONCATENATION", trigrams, words, _hash_pairs(graph, firsts, seconds))
     rows, weights, unknown = _look_up(graph, graph.op("GATHER_ND", hashes, graph.op("WHERE", hashes)), model.encoder)
     signs = graph.op("GATHER", graph.BYTE_SIGNS, graph.cast(graph.op("GATHER", _by_way(model.encoder), rows), np.int32))
     sums = graph.op("SUM", graph.op("MUL", signs, weights), 0)  # [byte, bit]
@@ -24,11 +27,12 @@ def add_hd(graph: Graph, symbols: Symbols, model: HdModel) -> Answer:
     vector = graph.op("FLOOR", graph.op("MUL", sums, scale))
     # The kernel's dimensions run bit by bit within a block, and ours byte by byte.
     order = np.arange(model.head.dim).reshape(-1, 8, BLOCK // 8).swapaxes(1, 2).ravel()
-    return add_head(graph, vector, model.head, order, graph.op("MUL", unknown, scale))
+    sentence = Sentence(vector, seconds, symbols.too_long, order, graph.op("MUL", unknown, scale))
+    return add_head(graph, sentence, model.head)
 
 
-def _hash_features(graph: Graph, symbols: Value, room: Value) -> Value:
-    """The hashes of the trigrams, words and bigrams of the symbols, with zeros among them."""
+def hash_words(graph: Graph, symbols: Value) -> tuple[Value, Value]:
+    """The hashes of the symbols' trigrams, with zeros among them, and those of their words, between two zeros."""
     apply = graph.arithmetic
     symbols = graph.cast(symbols, np.int64)
     left, right, is_letter = neighbours(graph, symbols)
@@ -40,21 +44,24 @@ def _hash_features(graph: Graph, symbols: Value, room: Value) -> Value:
     # Words are numbered from 1, so a word of hash 0 stands at each end of the sentence.
     opens_word = apply("SUB", graph.cast(graph.cast(symbols, np.bool_), np.int64), apply("MINIMUM", is_letter, left))
     numbers = graph.op("CUMSUM", graph.op("RESHAPE", graph.cast(opens_word, np.int32), [-1, 1]), 0)
+    room = graph.op("ADD", graph.op("REDUCE_MAX", numbers, 0), [2])
     words = graph.op("SCATTER_ND", numbers, trigrams, room, dtype=np.int64)
-    words = apply("FLOOR_MOD", words, spec.MASK + 1)
-    first, second = (
-        apply("MUL", graph.cut(words, start, 1 - start), key) for start, key in enumerate(spec.BIGRAM_KEYS)
-    )
-    bigrams = apply("FLOOR_MOD", apply("ADD", first, second), spec.MASK + 1)
-    return graph.op("CONCATENATION", trigrams, words, bigrams)
+    return trigrams, apply("FLOOR_MOD", words, spec.MASK + 1)
+
+
+def _hash_pairs(graph: Graph, firsts: Value, seconds: Value) -> Value:
+    apply = graph.arithmetic
+    mixed = apply("ADD", apply("MUL", firsts, spec.BIGRAM_KEYS[0]), apply("MUL", seconds, spec.BIGRAM_KEYS[1]))
+    return apply("FLOOR_MOD", mixed, spec.MASK + 1)
 
 
 def _look_up(graph: Graph, hashes: Value, encoder: HdEncoder) -> tuple[Value, Value, Value]:
     """Each feature's row in `_by_way` and its weight, which is 0 if it has none, and the length of the unknown."""
-    apply, slots = graph.arithmetic, encoder.slots.array()
-    buckets = apply("FLOOR_MOD", hashes, len(slots))
-    # A slot less its feature's tag is a code for its way and weight, and under `miss`, only where the tags agree.
-    tags, weights = np.divmod(slots.astype(np.float32), spec.MAX_WEIGHT + 1)
+    apply = graph.arithmetic
+    table = encoder.slots.array()
+    buckets = apply("FLOOR_MOD", hashes, len(table))
+    # An entry less its feature's tag is a code for its way and weight, and under `miss`, only where the tags agree.
+    tags, weights = np.divmod(table.astype(np.float32), spec.MAX_WEIGHT + 1)
     miss = spec.WAYS * (spec.MAX_WEIGHT + 1)
     entries = np.arange(0, miss, spec.MAX_WEIGHT + 1, np.float32) + weights - 2 * miss * tags
     wanted = graph.cast(apply("FLOOR_MOD", apply("MUL", hashes, 2 * miss), 2 * miss << spec.TAG_BITS), np.float32)
@@ -64,7 +71,7 @@ def _look_up(graph: Graph, hashes: Value, encoder: HdEncoder) -> tuple[Value, Va
     codes = graph.cast(apply("MINIMUM", codes, miss), np.int32)
 
     way, weight = np.divmod(np.arange(miss + 1) % miss, spec.MAX_WEIGHT + 1)
-    rows = graph.op("ADD", buckets, graph.op("GATHER", way.astype(np.int64) * len(slots), codes))
+    rows = graph.op("ADD", buckets, graph.op("GATHER", way.astype(np.int64) * len(table), codes))
     unknown = graph.op("SUM", graph.op("GATHER", np.float32(encoder.unknown) * (weight == 0), codes), 0)
     return rows, graph.op("GATHER", weight.astype(np.float32).reshape(-1, 1, 1), codes), unknown
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from bitintent.export.tflite.head_graph import Answer, add_head
+from bitintent.export.head_graph import Answer, Sentence, add_head
+from bitintent.export.tflite.hd_graph import hash_words
 from bitintent.export.tflite.text_graph import Symbols, neighbours
 from bitintent.litert.graph import Graph, Value
 from bitintent.models.lenet.encoder import NetEncoder
@@ -12,7 +13,8 @@ from bitintent.text.ngrams.encoder import NgramEncoder
 
 
 def add_net(graph: Graph, symbols: Symbols, model: Model[NetEncoder]) -> Answer:
-    apply, encoder = graph.arithmetic, model.encoder
+    apply = graph.arithmetic
+    encoder = model.encoder
     # A first trigram of separators, later subtracted, keeps every tensor from being empty.
     is_symbol = graph.cast(graph.cast(symbols.values, np.bool_), np.int32)
     places = graph.op("WHERE", graph.op("CONCATENATION", np.ones(1, np.int32), is_symbol), dtype=np.int64)
@@ -24,7 +26,8 @@ def add_net(graph: Graph, symbols: Symbols, model: Model[NetEncoder]) -> Answer:
         vector = apply("MUL", sums, graph.op("RSQRT", apply("MUL", mean_square, 1 / encoder.ngrams.dim)))
     features = add_layers(graph, vector, encoder)
     has_words = graph.op("REDUCE_MAX", graph.cast(is_symbol, np.float32), [0])
-    return add_head(graph, apply("MUL", features, has_words), model.head)
+    words = graph.cut(hash_words(graph, symbols.values)[1], 1, 0) if model.head.verifier else None
+    return add_head(graph, Sentence(apply("MUL", features, has_words), words, symbols.too_long), model.head)
 
 
 def _bundle(graph: Graph, symbols: Value, places: Value, ngrams: NgramEncoder) -> Value:

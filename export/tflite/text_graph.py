@@ -17,24 +17,26 @@ _INVALID = 1 << 22  # as a code point, past every page
 
 class Symbols(NamedTuple):
     values: Value  # int32, padded with separators
-    room: Value  # their count, as int32 [1]
+    too_long: Value  # float32 with one value: 0, or at least 1 if the text fills all that the model reads
 
 
 def fold_bytes(graph: Graph, text: Value, table: FoldTable) -> Symbols:
     """The symbols of uint8 [1, max_bytes]."""
+    last_byte = graph.cast(graph.op("GATHER", text, [table.max_bytes - 1], axis=1), np.float32)
     trimmed, size = trim(graph, text, table.max_bytes)
-    return fold_codes(graph, _decode(graph, trimmed), size, table)
+    return Symbols(fold_codes(graph, _decode(graph, trimmed), size, table), last_byte)
 
 
-def fold_codes(graph: Graph, codes: Value, most: Value, table: FoldTable) -> Symbols:
+def fold_codes(graph: Graph, codes: Value, most: Value, table: FoldTable) -> Value:
     """The symbols of `codes` as `_decode` gives them, which stand for at `most` that many bytes."""
-    room = graph.op("ADD", most, [3])  # a symbol or a word a byte, one for a leading mark, and both ends
-    return Symbols(_fold(graph, codes, room, table), room)
+    room = graph.op("ADD", most, [3])  # a symbol a byte, one for a leading mark, and both ends
+    return _fold(graph, codes, room, table)
 
 
 def neighbours(graph: Graph, symbols: Value) -> tuple[Value, Value, Value]:
     """The letters before and after each symbol, with 0 for what is none, and 1 where it is a letter itself."""
-    letters, edge = graph.arithmetic("MAXIMUM", symbols, 0), np.zeros(1, symbols.dtype)
+    letters = graph.arithmetic("MAXIMUM", symbols, 0)
+    edge = np.zeros(1, symbols.dtype)
     padded = graph.op("CONCATENATION", edge, letters, edge)
     return graph.cut(padded, 0, 2), graph.cut(padded, 2, 0), graph.arithmetic("MINIMUM", letters, 1)
 
@@ -61,17 +63,18 @@ def _fold(graph: Graph, codes: Value, room: Value, table: FoldTable) -> Value:
     shifts = (starts - np.arange(len(starts)) * PAGE).astype(np.int32)
     entry = graph.op("ADD", codes, graph.op("GATHER", shifts, page))
 
-    # Each entry has two slots. A slot either opens a symbol or adds to the last one.
+    # Each entry has two parts. A part either opens a symbol or adds to the last one.
     pair = kinds == PAIR
-    first, second = np.where(pair, values >> PAIR_BITS, values), pair * (values % (1 << PAIR_BITS))
-    slots = graph.op("GATHER", np.stack([first, second], 1).astype(np.int32), entry)
+    first = np.where(pair, values >> PAIR_BITS, values)
+    second = np.where(pair, values % (1 << PAIR_BITS), 0)
+    parts = graph.op("GATHER", np.stack([first, second], 1).astype(np.int32), entry)
     if (pages & RELATIVE).any():
         bases = np.zeros((len(starts), 2), np.int32)
         bases[1:, 0] = (pages >= RELATIVE) * np.arange(len(pages)) * PAGE
-        slots = graph.op("ADD", slots, graph.op("GATHER", bases, page))
+        parts = graph.op("ADD", parts, graph.op("GATHER", bases, page))
     opens = graph.op("GATHER", np.stack([kinds & MARK == 0, pair], 1).astype(np.uint8), entry)
     places = graph.op("CUMSUM", graph.op("RESHAPE", graph.cast(opens, np.int32), [-1, 1]), 0)
-    return graph.op("SCATTER_ND", places, graph.op("RESHAPE", slots, [-1]), room)
+    return graph.op("SCATTER_ND", places, graph.op("RESHAPE", parts, [-1]), room)
 
 
 def _decode(graph: Graph, text: Value) -> Value:

@@ -9,8 +9,7 @@ from sklearn.metrics import roc_auc_score
 import bitintent
 from bitintent.evaluation.rejection import Rejection, auroc, calibration_error
 from bitintent.export import export_model
-from bitintent.models.scoring import confidences
-from tests.support import HOME_TEST, HOME_TRAIN, cli, texts_of
+from tests.support import HOME_TEST, HOME_TRAIN, cli
 
 VALUES = st.lists(st.integers(0, 5), min_size=1).map(np.array)
 NEAR_MISSES = [
@@ -31,12 +30,6 @@ def test_figures_worked_out_on_paper():
     assert calibration_error(inside, right) == pytest.approx((0.8 + 0.9 + 0.5) / 4)
     result = Rejection.of(inside, right, np.array([0.0, 0.2, 0.6, 0.7]), 0.3)
     assert (result.in_scope_accuracy, result.in_scope_rejected, result.out_of_scope_recall) == (0.5, 0.25, 0.5)
-
-
-def test_the_kernel_follows_the_calibration(home):
-    texts = texts_of(HOME_TEST) + NEAR_MISSES + ["", "zq"]
-    expected = confidences(home.scores(texts), home.head.calibration)
-    np.testing.assert_allclose([each.confidence for each in home.predict_many(texts)], expected, atol=1e-5)
 
 
 def test_negative_examples_improve_rejection(train, home):

@@ -16,6 +16,13 @@ _dim = click.option("--dim", type=int, help="Bits in a token's code.  [default: 
 _max_bytes = click.option("--max-bytes", type=int, help="How much of a sentence is read.  [default: fits the data]")
 
 
+def _parse_thresholds(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, float] | None:
+    try:
+        return {intent: float(value) for intent, value in (each.rsplit("=", 1) for each in given)} or None
+    except ValueError as error:
+        raise click.BadParameter("write an intent, = and a number, such as unlock_door=0.9") from error
+
+
 @click.command()
 @click.argument("data")
 @output_option
@@ -31,6 +38,15 @@ _max_bytes = click.option("--max-bytes", type=int, help="How much of a sentence 
 @_dim
 @_max_bytes
 @click.option("--threshold", type=float, default=THRESHOLD, help="The least confidence that gets an intent.")
+@click.option(
+    "--intent-threshold",
+    "thresholds",
+    multiple=True,
+    metavar="INTENT=VALUE",
+    callback=_parse_thresholds,
+    help="A threshold for one intent, such as a risky one.",
+)
+@click.option("--verifier/--no-verifier", default=True, help="Whether to refuse near misses, such as negations.")
 @click.option("--seed", type=int, default=0, help="The same data and seed give the same model.")
 @reads_data("data", "out_of_scope", "unlabelled")
 def train(data: str, output: str, **options: Any) -> None:

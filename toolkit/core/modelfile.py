@@ -16,7 +16,7 @@ from bitintent.core.errors import BitintentError
 if TYPE_CHECKING:
     import numpy as np
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_MODEL_BYTES = 1000 * 10**6
 _KEY = "bitintent"
 _DTYPES = {"U8": "uint8", "I8": "int8", "U16": "uint16", "I32": "int32", "F16": "float16", "F32": "float32"}

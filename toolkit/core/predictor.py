@@ -1,15 +1,19 @@
 """What every model offers, whichever file it came from and whichever runtime runs it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from bitintent.core.errors import BitintentError
+from bitintent.core.names import check_known
 
 if TYPE_CHECKING:
     import numpy as np
+
+    from bitintent.core.explanation import Explanation
+    from bitintent.core.ranking import Ranked
 
 Text = str | bytes  # bytes are UTF-8
 
@@ -44,6 +48,22 @@ class Predictor(ABC):
     @abstractmethod
     def describe(self) -> dict[str, Any]:
         """Facts about the model, fit for JSON."""
+
+    def rank(self, text: Text, /, top: int = 3, among: Iterable[str] | None = None) -> list["Ranked"]:
+        """The `top` best intents for a sentence, as (intent, confidence), the best first, whatever the threshold.
+
+        `among` limits the intents, as a dialogue's state may. A text with no words has none.
+
+        >>> model.rank("yes please", top=2, among=["affirm", "deny"])
+        """
+        raise BitintentError("this file gives one answer only: to rank or explain, use the .bit model")
+
+    def explain(self, text: Text, /) -> "Explanation":
+        """What each word of a sentence did, the runners-up, and why an answer was refused.
+
+        >>> model.explain("don't lock the door").reasons
+        """
+        raise BitintentError("this file gives one answer only: to rank or explain, use the .bit model")
 
     def forget(self, *intents: str) -> "Predictor":
         """Only a `.bit` model can remove intents."""
@@ -81,16 +101,6 @@ class Predictor(ABC):
     def _set_thresholds(self, threshold: float, thresholds: Mapping[str, float]) -> None:
         self._threshold = threshold
         self._thresholds = dict(thresholds)
-
-
-def check_known(names: Iterable[str], intents: Sequence[str]) -> None:
-    """Refuse a name that is none of `intents`."""
-    for name in names:
-        if name not in intents:
-            from difflib import get_close_matches
-
-            hints = "".join(f": did you mean {close!r}?" for close in get_close_matches(str(name), intents, 1))
-            raise BitintentError(f"there is no intent {name!r}{hints}")
 
 
 def check_threshold(value: float) -> float:

@@ -57,11 +57,8 @@ def _fill_prediction(words: Pointer, prediction: int, model: Pointer, intent: in
     return prediction
 
 
-def bind(classify: Any) -> dict[str, Any]:
-    """The entry points around `classify(image, text, size, scores) -> (intent, confidence)`.
-
-    `scores` is room for a float32 an intent, or a null pointer. An intent of -1 is none.
-    """
+def bind(classify: Any, rank: Any) -> dict[str, Any]:
+    """The entry points around a kernel's `classify` and `rank`, which `models/judge_kernel.py` defines."""
 
     @cfunc(intp(intp, intp), **OPTIONS)
     def predict(self: int, text: int) -> int:
@@ -117,7 +114,8 @@ def bind(classify: Any) -> dict[str, Any]:
             call(words[Word.PyList_SetItem.value], (predictions, index, prediction))
         return predictions
 
-    return {function.__name__: function for function in (predict, locate, classify_spans, list_predictions)}
+    functions = {function.__name__: function for function in (predict, locate, classify_spans, list_predictions)}
+    return functions | {"rank": bind_native_rank(rank)}
 
 
 def bind_native(classify: Any) -> Any:
@@ -129,3 +127,18 @@ def bind_native(classify: Any) -> Any:
         return intent
 
     return native
+
+
+def bind_native_rank(rank: Any) -> Any:
+    """The entry point that writes at most `top` intents and their confidences, and gives how many.
+
+    `among` is null, or a byte for each intent, which is 0 to leave it out.
+    """
+
+    @cfunc(int32(BYTES, BYTES, int32, BYTES, int32, INTS, FLOATS), **OPTIONS)
+    def native_rank(
+        image: Pointer, text: Pointer, size: int, among: Pointer, top: int, intents: Pointer, confidences: Pointer
+    ) -> int:
+        return rank(image, text, intp(size), among, intp(top), intents, confidences)
+
+    return native_rank

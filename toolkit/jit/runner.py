@@ -2,12 +2,14 @@
 
 import ctypes
 from collections.abc import Callable, Iterable
-from ctypes import c_ssize_t, c_void_p, py_object
+from ctypes import c_char_p, c_int32, c_ssize_t, c_void_p, py_object
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from bitintent.core.cores import usable_cores
 from bitintent.core.predictor import Prediction, Text, as_batch, to_utf8
+from bitintent.core.ranking import Ranked, collect_ranking
 from bitintent.jit.builtin import Loaded, make_builtin, make_context
 from bitintent.jit.loader import entry_points
 
@@ -17,12 +19,14 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _CHUNK = 1024  # sentences a call: long enough to hide the call, short enough to share out and interrupt
+_MOST_BYTES = 1 << 20  # more than any model reads
 _FEW = 256  # below this, a batch's buffers cost more than they save
 
 # PYFUNCTYPE keeps the GIL and CFUNCTYPE releases it.
 _Locate = ctypes.PYFUNCTYPE(c_ssize_t, py_object, py_object, c_ssize_t, c_void_p)
 _ClassifySpans = ctypes.CFUNCTYPE(None, c_void_p, c_void_p, c_ssize_t, c_void_p, c_void_p, c_void_p, c_ssize_t)
 _ListPredictions = ctypes.PYFUNCTYPE(py_object, py_object, c_void_p, c_ssize_t, c_void_p, c_void_p)
+_Rank = ctypes.CFUNCTYPE(c_int32, c_void_p, c_char_p, c_int32, c_char_p, c_int32, c_void_p, c_void_p)
 
 
 class Runner:
@@ -38,6 +42,7 @@ class Runner:
         self._locate = _Locate(self.entry_points["locate"])
         self._classify_spans = _ClassifySpans(self.entry_points["classify_spans"])
         self._list_predictions = _ListPredictions(self.entry_points["list_predictions"])
+        self._rank = _Rank(self.entry_points["rank"])
 
     @property
     def loaded(self) -> Loaded:
@@ -60,6 +65,11 @@ class Runner:
             return self._list_predictions(self._context, loaded.words, len(chunk), intents, confidences)
 
         return list(chain.from_iterable(_each_chunk(predict_chunk, len(batch))))
+
+    def rank(self, text: Text, top: int, among: Iterable[str] | None) -> list[Ranked]:
+        loaded = self.loaded
+        data = to_utf8(text)[:_MOST_BYTES]
+        return collect_ranking(partial(self._rank, loaded.image_address, data, len(data)), loaded.intents, top, among)
 
     def scores(self, texts: Iterable[Text]) -> "np.ndarray":
         import numpy as np

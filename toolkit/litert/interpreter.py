@@ -7,11 +7,16 @@ from ai_edge_litert.interpreter import Interpreter
 from bitintent.core.quiet import muted
 
 
-def open_interpreter(flatbuffer: bytes) -> Any:
-    """An interpreter on one thread, ready to run. A flatbuffer that it refuses raises ValueError."""
+def open_interpreter(flatbuffer: bytes, keeps_tensors: bool = False) -> Any:
+    """An interpreter on one thread, ready to run. A flatbuffer that it refuses raises ValueError.
+
+    If it `keeps_tensors`, those inside the graph can be read after a run, as its outputs can.
+    """
     try:
         with muted():  # XNNPACK announces itself
-            interpreter = Interpreter(model_content=flatbuffer, num_threads=1)
+            interpreter = Interpreter(
+                model_content=flatbuffer, num_threads=1, experimental_preserve_all_tensors=keeps_tensors
+            )
             interpreter.allocate_tensors()
     except RuntimeError as error:
         raise ValueError(error) from error

@@ -10,7 +10,7 @@ import zipfile
 import zlib
 from typing import Any, NamedTuple, Self
 
-from bitintent.core.errors import Foreign
+from bitintent.core.errors import BitintentError, Foreign
 from bitintent.core.modelfile import FORMAT_VERSION, Tensor, check_version, expect, pack, unpack
 from bitintent.models.head import check_intents
 from bitintent.models.model import Model
@@ -29,9 +29,12 @@ class Export(NamedTuple):
     @classmethod
     def of(cls, model: Model, form: str, given: str, flatbuffer: bytes, tensors: dict[str, Tensor]) -> Self:
         """An export of `model` in the format `form`, whose input is as `given` says."""
-        return cls(
-            flatbuffer, model.intents, model.card(form, given), {TENSORS_FILE: pack({}, tensors)} if tensors else {}
-        )
+        if form == "lce":  # its graph gives only scores, so the judge goes beside it
+            if model.head.decoys:
+                raise BitintentError("a model that has forgotten an intent has no LCE export: train it again without")
+            tensors = tensors | model.judge.tensors()
+        files = {TENSORS_FILE: pack({}, tensors)} if tensors else {}
+        return cls(flatbuffer, model.intents, model.card(form, given), files)
 
     def tensors(self) -> dict[str, Tensor]:
         return unpack(self.files[TENSORS_FILE], TENSORS_FILE)[1] if TENSORS_FILE in self.files else {}

@@ -1,7 +1,8 @@
 """An export for Larq Compute Engine as a `Predictor`. The file takes a sentence's HD vector, which we make."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
@@ -14,7 +15,8 @@ import numpy as np
 from bitintent.core.errors import Foreign
 from bitintent.core.predictor import Text, as_batch
 from bitintent.loading.card import Export
-from bitintent.models.head import Calibration
+from bitintent.models.judge import Judge
+from bitintent.models.judged import Words, list_words
 from bitintent.models.scoring import ScoringPredictor
 from bitintent.text.ngrams.encoder import Form, NgramEncoder
 
@@ -41,11 +43,21 @@ def _compiled_part(package: Path) -> Any:
 
 class LceModel(ScoringPredictor):
     def __init__(self, export: Export, name: str) -> None:
-        self.intents, self._export, self._lock = export.intents, export, Lock()
-        self.threshold = export.card["threshold"]
-        self.calibration = Calibration(**export.card["calibration"])
-        self._ngrams = NgramEncoder.restore(export.card, export.tensors())
+        self._export = export
+        self._lock = Lock()  # the interpreter has one set of tensors
+        tensors = export.tensors()
+        self.intents = export.intents
+        self.judge = Judge.restore(export.card | {"intents": export.intents}, tensors)
+        self._set_thresholds(self.judge.threshold, self.judge.thresholds)
+        self._ngrams = NgramEncoder.restore(export.card, tensors)
         self._interpreter = open_lce(export.flatbuffer, name)
+
+    def _set_thresholds(self, threshold: float, thresholds: Mapping[str, float]) -> None:
+        super()._set_thresholds(threshold, thresholds)
+        self.judge = replace(self.judge, threshold=threshold, thresholds=dict(thresholds))
+
+    def words(self, texts: Sequence[Text]) -> Words:
+        return list_words(self._ngrams.fold, list(map(self._ngrams.spell, texts)))
 
     def scores(self, texts: Iterable[Text]) -> np.ndarray:
         batch = as_batch(texts)
@@ -58,4 +70,4 @@ class LceModel(ScoringPredictor):
         return scores
 
     def describe(self) -> dict[str, Any]:
-        return self._export.describe() | {"threshold": self.threshold}
+        return self._export.describe() | {"threshold": self.threshold, "thresholds": dict(self.thresholds)}

@@ -1,4 +1,4 @@
-"""The last stage of every kernel. `export/head_graph.py` computes the same scores."""
+"""From a vector to its scores, in Python for Numba. `export.head_graph.py` computes the same."""
 
 from functools import reduce
 from typing import Any
@@ -78,49 +78,45 @@ def _root(_: Any, value: Any) -> Any:
 
 
 @compiled
-def _odds_against(x: float) -> float:
-    """e**-x, by squaring a short series, since a kernel has no C library."""
-    y = max(float32(-40), min(float32(40), x)) * float32(-1 / 64)
-    # The series less its leading 1, whose square is (1 + s)**2 - 1, keeps the digits that float32 would drop.
-    series = y + y * y * (float32(1 / 2) + y * float32(1 / 6) + y * y * (float32(1 / 24) + y * float32(1 / 120)))
-    for _ in range(6):
-        series *= series + float32(2)
-    return series + float32(1)
+def _product(image: Pointer, vector: Pointer, index: int) -> int:
+    """The dot product of a vector, to which _LIFT has been added, with a prototype or a decoy."""
+    dim = field(image, HeadField.DIM)
+    prototype = view(table(image, HeadField.PROTOTYPES, int8), index * dim, int8)
+    product = int32(-_LIFT * table(image, HeadField.SUMS, int32)[index])
+    if _LIFT and dim == _WIDE:  # adds up its lanes once, not once a block
+        return int32(product + _dot(vector, prototype, _WIDE))
+    for start in range(0, dim, _STRIDE):
+        product = int32(product + _dot(view(vector, start, int8), view(prototype, start, int8), _STRIDE))
+    return product
 
 
 @compiled
-def answer(image: Pointer, vector: Pointer, unknown: float, scores: Pointer) -> tuple[int, float]:
-    """The intent and confidence of an int8 `vector`, which is all zeros for a text with no known words.
+def score(image: Pointer, vector: Pointer, unknown: float, scores: Pointer) -> tuple[int, float, float, bool]:
+    """Score an int8 `vector` by cosine, into `scores` unless that is null. Overwrites `vector`.
 
-    `unknown` is one more dimension of it, in which every prototype is 0. The vector is spoiled.
+    `unknown` is one more dimension of the vector, in which every prototype is 0.
+    Gives the top intent, which is -1 if the vector is all zeros; its score; the runner-up's; and whether a decoy
+    beats them.
     """
-    dim, prototypes = field(image, HeadField.DIM), table(image, HeadField.PROTOTYPES, int8)
     squares = int32(0)
-    for block in range(0, dim, BLOCK):
+    for block in range(0, field(image, HeadField.DIM), BLOCK):
         for lane in range(block, block + BLOCK):
             squares = int32(squares + vector[lane] * vector[lane])
             vector[lane] += _LIFT
     length = _root(float32(max(squares, int32(1))) + unknown * unknown)
     to_cosine = float32(1) / (length * number(image, HeadField.NORM))
 
-    intent, best, second = int32(0), int32(-(1 << 30)), int32(-(1 << 30))
-    for index in range(field(image, HeadField.INTENT_COUNT)):
-        prototype = view(prototypes, index * dim, int8)
-        score = int32(-_LIFT * table(image, HeadField.SUMS, int32)[index])
-        if _LIFT and dim == _WIDE:  # adds up its lanes once, not once a block
-            score = int32(score + _dot(vector, prototype, _WIDE))
-        else:
-            for start in range(0, dim, _STRIDE):
-                score = int32(score + _dot(view(vector, start, int8), view(prototype, start, int8), _STRIDE))
+    count = field(image, HeadField.INTENT_COUNT)
+    intent = int32(0)
+    best = second = int32(-(1 << 30))
+    for index in range(count):
+        product = _product(image, vector, index)
         if address(scores) != 0:
-            scores[index] = float32(score) * to_cosine
-        intent = int32(index) if score > best else intent
-        best, second = max(best, score), max(second, min(best, score))
-
-    if squares == 0:
-        return -1, float32(0)
-    top, lead = float32(int32(best)) * to_cosine, float32(int32(best - second)) * to_cosine
-    outside = _odds_against(number(image, HeadField.STEEPNESS) * (top - number(image, HeadField.EDGE)))
-    wrong = _odds_against(number(image, HeadField.MARGIN) * lead + number(image, HeadField.BIAS))
-    confidence = float32(1) / ((float32(1) + outside) * (float32(1) + wrong))
-    return (intent if confidence >= number(image, HeadField.THRESHOLD) else -1), confidence
+            scores[index] = float32(product) * to_cosine
+        intent = int32(index) if product > best else intent
+        second = max(second, min(best, product))
+        best = max(best, product)
+    is_decoyed = False
+    for index in range(count, count + field(image, HeadField.DECOY_COUNT)):
+        is_decoyed |= _product(image, vector, index) > best
+    return (intent if squares else -1), float32(int32(best)) * to_cosine, float32(int32(second)) * to_cosine, is_decoyed

@@ -1,12 +1,14 @@
 """A model that a compiled kernel runs."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from bitintent.core.predictor import Prediction, Text, as_batch
+from bitintent.core.ranking import Ranked
 from bitintent.jit.runner import Runner
 from bitintent.models.head import Head
+from bitintent.models.judged import Words, list_words
 from bitintent.models.model import E, Model
 
 if TYPE_CHECKING:
@@ -42,6 +44,12 @@ class KernelModel(Model[E]):
 
     def scores(self, texts: Iterable[Text]) -> "np.ndarray":
         return self._runner.scores(self._spelled(texts))
+
+    def rank(self, text: Text, /, top: int = 3, among: Iterable[str] | None = None) -> list[Ranked]:
+        return self._runner.rank(self._spell(text) if self._spell else text, top, among)
+
+    def words(self, texts: Sequence[Text]) -> Words:
+        return list_words(self.encoder.fold, list(self._spelled(texts)))  # type: ignore[attr-defined]
 
     def _spelled(self, texts: Iterable[Text]) -> Iterable[Text]:
         return map(self._spell, as_batch(texts)) if self._spell else texts

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 from bitintent.core.encoder import Encoder, Layer, Parts
 from bitintent.core.files import StrPath, write_file
 from bitintent.core.modelfile import FORMAT_VERSION, expect, pack
-from bitintent.core.predictor import Predictor
 from bitintent.models.head import Head
+from bitintent.models.judged import Judged
 
 if TYPE_CHECKING:
     from bitintent.data.examples import Data
@@ -20,7 +20,7 @@ E = TypeVar("E", bound=Encoder)
 _HELD_BACK_FIGURES = ("held_back", "held_back_accuracy", "right", "refused", "wrong", "agreement")
 
 
-class Model(Predictor, Generic[E]):
+class Model(Judged, Generic[E]):
     kind: ClassVar[str]  # its name in `loading.kinds`
     encoder_class: ClassVar[Any]
 
@@ -36,6 +36,7 @@ class Model(Predictor, Generic[E]):
         """Answer with these parts from now on. Every change to a model ends here."""
         self.encoder = encoder
         self.head = head
+        self.judge = head.judge()
         self.intents = head.intents
         super()._set_thresholds(head.threshold, head.thresholds)
 

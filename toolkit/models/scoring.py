@@ -1,13 +1,23 @@
-"""Answers from scores, in NumPy, for models that a compiled kernel does not run."""
+"""Scores in NumPy, and answers from them, for the models that other runtimes run."""
 
-from collections.abc import Iterable
+import ctypes
+from collections.abc import Iterable, Sequence
+from ctypes import c_char_p, c_ssize_t, c_void_p
+from functools import partial
 
 import numpy as np
 
-from bitintent.core.predictor import Prediction, Predictor, Text, as_batch
-from bitintent.models.head import Calibration, Head
+from bitintent.core.predictor import Prediction, Text, as_batch
+from bitintent.core.ranking import Ranked, collect_ranking
+from bitintent.jit.loader import entry_points
+from bitintent.models.head import Head
+from bitintent.models.judge import Judge
+from bitintent.models.judged import JUDGE_KERNEL, Judged
 
 _CHUNK = 1024
+_RankScores = ctypes.CFUNCTYPE(
+    c_ssize_t, c_char_p, c_void_p, c_void_p, c_ssize_t, c_ssize_t, c_char_p, c_ssize_t, c_void_p, c_void_p
+)
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -28,25 +38,56 @@ def logistic(values: np.ndarray) -> np.ndarray:
     return (1 + np.tanh(values / 2)) / 2
 
 
-def confidences(scores: np.ndarray, calibration: Calibration) -> np.ndarray:
-    (best, lead), (steepness, edge, margin, bias) = best_and_lead(scores), calibration
-    return logistic(steepness * (best - edge)) * logistic(margin * lead + bias) * scores.any(axis=1)
+class ScoringPredictor(Judged):
+    """A predictor whose scores come from another runtime. The kernel's judge gives its answers."""
 
+    _judge_image: tuple[Judge | None, bytes] = (None, b"")
 
-class ScoringPredictor(Predictor):
-    """A predictor that has only to give `scores` and a `calibration`."""
-
-    calibration: Calibration
+    def _score(self, texts: Sequence[Text]) -> tuple[np.ndarray, np.ndarray]:
+        """The texts' scores, and whether a decoy beats each one's top intent."""
+        return self.scores(texts), np.zeros(len(texts), bool)
 
     def predict(self, text: Text, /) -> Prediction:
         return self.predict_many([text])[0]
 
     def predict_many(self, texts: Iterable[Text]) -> list[Prediction]:
-        batch, answers = as_batch(texts), []
+        batch = as_batch(texts)
+        answers = []
         for start in range(0, len(batch), _CHUNK):
-            scores = self.scores(batch[start : start + _CHUNK])
-            chances = confidences(scores, self.calibration)
-            accepted = (chances >= self.threshold) & scores.any(axis=1)
-            for best, chance, is_accepted in zip(scores.argmax(axis=1), chances.tolist(), accepted, strict=True):
-                answers.append(Prediction(self.intents[best] if is_accepted else None, chance))
+            for ranking in self._rank_many(batch[start : start + _CHUNK], 1, None):
+                intent, confidence = ranking[0] if ranking else ("", 0.0)
+                is_accepted = intent and confidence >= np.float32(self.threshold_of(intent))
+                answers.append(Prediction(intent if is_accepted else None, confidence))
         return answers
+
+    def rank(self, text: Text, /, top: int = 3, among: Iterable[str] | None = None) -> list[Ranked]:
+        return self._rank_many([text], top, among)[0]
+
+    def _rank_many(self, texts: Sequence[Text], top: int, among: Iterable[str] | None) -> list[list[Ranked]]:
+        judge, image = self._judge_image
+        if judge is not self.judge:
+            judge = self.judge
+            image = judge.image()
+            self._judge_image = (judge, image)
+        scores, is_vetoed = self._score(texts)
+        if scores.shape[1] != len(judge.intents):  # another thread has just changed the model
+            return self._rank_many(texts, top, among)
+        words = self.words(texts)
+        if judge.refuses_long:
+            is_vetoed |= words.too_long
+        rank_scores = _RankScores(entry_points(JUDGE_KERNEL)["rank_scores"])
+        rankings = []
+        for index, row in enumerate(np.array(scores, np.float32)):  # a copy, which the kernel overwrites
+            own = words.hashes[words.starts[index] : words.starts[index + 1]]
+            write = partial(rank_scores, image, row.ctypes.data, own.ctypes.data, len(own), int(is_vetoed[index]))
+            rankings.append(collect_ranking(write, judge.intents, top, among) if row.any() else [])
+        return rankings
+
+
+def score_vectors(head: Head, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What `ScoringPredictor._score` gives, from the texts' vectors."""
+    scores = cosines(head, vectors)
+    if not head.decoys:
+        return scores, np.zeros(len(scores), bool)
+    decoys = unit(vectors) @ head.decoys.array().T.astype(np.float32) / np.float32(head.norm)
+    return scores, decoys.max(axis=1) > scores.max(axis=1)

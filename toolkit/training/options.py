@@ -19,6 +19,7 @@ MODELS = tuple(KINDS)
 TOKENIZERS = ("semhash", "word", "bpe", "char-bpe", "sentencepiece", "wordpiece")
 TEACHER = "Xenova/all-MiniLM-L6-v2"
 MIN_BYTES = 256
+DEFAULT_SIZE = 1_000_000  # of an hd model's file
 
 _CHOICES = {"model": MODELS, "tokenizer": TOKENIZERS, "preset": (None, "paper")}
 
@@ -39,6 +40,7 @@ class Options:
     threshold: float = THRESHOLD  # the least confidence that gets an intent
     thresholds: Mapping[str, float] | None = None  # of the intents that are to have their own
     calibration: "Model | None" = None  # a model of like data, whose calibration spares holding sentences back
+    verifier: bool = True  # without one, near misses such as negated commands get an intent
     seed: int = 0
     progress: bool = False  # show a bar on standard error
 

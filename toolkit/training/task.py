@@ -4,13 +4,15 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
 from bitintent.core.errors import BitintentError
+from bitintent.core.names import check_known
 from bitintent.core.predictor import to_utf8
-from bitintent.data.examples import Data, name_of, read_examples, read_sentences
+from bitintent.data.examples import Data, name_of, read_dataset, read_sentences
 from bitintent.models.head import MAX_INTENTS
 from bitintent.text.fold.table import MAX_BYTES
 from bitintent.training.options import MIN_BYTES, Options
@@ -32,14 +34,29 @@ class Task:
     traffic: int = 0  # how many of the examples, the last, were labelled by a classifier
     answers: np.ndarray | None = None  # that classifier's, for every text
 
+    def is_given(self) -> np.ndarray:
+        """For each text, whether it is an example that the user labelled with an intent."""
+        return (self.labels != OUTSIDE) & (np.arange(len(self.texts)) < self.examples - self.traffic)
+
+    def without_negatives(self) -> "Task":
+        inside = self.labels != OUTSIDE
+        texts = list(compress(self.texts, inside.tolist()))
+        return replace(self, texts=texts, labels=self.labels[inside], examples=int(inside[: self.examples].sum()))
+
+    def longest(self, characters: int) -> list[str]:
+        """The examples with an intent that have at least so many characters."""
+        return [text for text in compress(self.texts, self.is_given().tolist()) if len(text) >= characters]
+
     def hold_back(self, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """(to fit, held back): a tenth of each intent, or a fifth in a small task, and never its only sentence.
 
         Copies of a sentence stay together, lest the held-back figure reward memory.
         """
         random = np.random.default_rng(seed)
-        _, firsts, groups = np.unique(np.array([text.casefold() for text in self.texts], object), True, True)
-        share, held = 0.1 if len(firsts) > 2000 else 0.2, np.zeros(len(firsts), bool)
+        folded = np.array([text.casefold() for text in self.texts], object)
+        _, firsts, groups = np.unique(folded, return_index=True, return_inverse=True)
+        share = 0.1 if len(firsts) > 2000 else 0.2
+        held = np.zeros(len(firsts), bool)
         eligible = np.setdiff1d(groups, groups[self.examples :])
         for members in by_label(self.labels[firsts[eligible]] - OUTSIDE):
             held[eligible[random.permutation(members)[: round(share * len(members))]]] = True
@@ -76,25 +93,35 @@ def endless_batches(sentences: np.ndarray, size: int, random: np.random.Generato
 
 
 def read_task(data: Data, options: Options, *, least_intents: int = 2) -> Task:
+    """The task in `data`, with its negatives and those of `options.out_of_scope`."""
+    dataset = read_dataset(data)
     # Sorted, so that the order of a file's rows does not change the model.
-    examples = sorted(read_examples(data))
-    intents = tuple(sorted({example.intent for example in examples}))
+    examples = sorted((row.text, row.label) for row in dataset.rows)
+    intents = tuple(sorted({intent for _, intent in examples}))
     if len(intents) < least_intents:
         raise BitintentError(f"{name_of(data)} has only one intent, {intents[0]!r}: training needs at least two")
     if len(intents) > MAX_INTENTS:
         raise BitintentError(f"{name_of(data)} has {len(intents)} intents, and the limit is {MAX_INTENTS}")
+    check_known(options.thresholds or (), intents)
+    negatives = [row.text for row in dataset.negatives]
+    if options.out_of_scope is not None:
+        negatives += read_sentences(options.out_of_scope)
+
+    max_bytes = options.max_bytes or fitting_bytes(text for text, _ in examples)
+    if cut := sum(len(to_utf8(text)) >= max_bytes for text, _ in examples):
+        warnings.warn(
+            f"{cut} of the sentences are longer than {max_bytes} bytes, and are cut there. "
+            "This model will judge any long text by its start",
+            stacklevel=2,
+        )
     numbers = {intent: number for number, intent in enumerate(intents)}
     rows = [(text, numbers[intent]) for text, intent in examples]
-    if options.out_of_scope is not None:
-        rows += [(text, OUTSIDE) for text in sorted(read_sentences(options.out_of_scope))]
-    max_bytes = options.max_bytes or fitting_bytes(text for text, _ in examples)
-    if cut := sum(len(to_utf8(text)) > max_bytes for text, _ in examples):
-        warnings.warn(f"{cut} of the sentences are longer than {max_bytes} bytes, and are cut there", stacklevel=2)
-    names = (
-        [] if options.preset == "paper" else [(text, numbers[intent]) for intent, text in spell_out(intents).items()]
-    )
-    texts, labels = zip(*rows, *names, strict=True)
-    return Task(intents, list(texts), np.array(labels, np.int32), len(rows), max_bytes)
+    rows += [(text, OUTSIDE) for text in sorted(negatives)]
+    count = len(rows)
+    if options.preset != "paper":
+        rows += [(text, numbers[intent]) for intent, text in spell_out(intents).items()]
+    texts, labels = zip(*rows, strict=True)
+    return Task(intents, list(texts), np.array(labels, np.int32), count, max_bytes)
 
 
 def fitting_bytes(texts: Iterable[str]) -> int:

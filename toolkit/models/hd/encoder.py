@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from bitintent.core.encoder import Encoder, Layer, Parts
 from bitintent.core.modelfile import Tensor, expect
+from bitintent.jit.division import reciprocal
 from bitintent.jit.image import build_image
 from bitintent.models.hd.spec import MAX_BUCKETS, WAYS
 from bitintent.models.head import Head
@@ -33,11 +34,9 @@ class HdEncoder(Encoder):
         return 8 * self.rows.shape[1]
 
     def image(self, head: Head) -> bytes:
-        tables = (self.fold.image(), head.image(), self.slots.data, self.rows.data)
-        # Division by multiplication, exact for 31 bits (Granlund and Montgomery 1994).
         buckets = self.slots.shape[0]
-        shift = 31 + (buckets - 1).bit_length()
-        return build_image(self.dim, buckets, -(-(1 << shift) // buckets), shift, float(self.unknown), *tables)
+        tables = (self.fold.image(), head.image(), self.slots.data, self.rows.data)
+        return build_image(self.dim, buckets, *reciprocal(buckets), float(self.unknown), *tables)
 
     @property
     def max_bytes(self) -> int:

@@ -1,6 +1,7 @@
-"""From UTF-8 to an intent, in Python for Numba. `export/hd_graph.py` computes the same integers.
+"""From UTF-8 to an intent, in Python for Numba. `export/tflite/hd_graph.py` computes the same integers.
 
-Only the compiler imports this. It serves `predict` and gives training its features and their sums.
+Only the compiler imports this. Besides `hd` models it serves training, with a text's features, and the models that
+other runtimes score, with a text's words and the judge.
 """
 
 from typing import Any
@@ -8,86 +9,46 @@ from typing import Any
 from numba import cfunc
 from numba.types import CPointer, float32, int8, int32, intp, uint8, uint16, uint32, uint64, void
 
-from bitintent.jit.bindings import FLOATS, INTS, WORDS, bind
+from bitintent.jit.bindings import FLOATS, INTS, bind
 from bitintent.jit.intrinsics import BYTES, OPTIONS, Pointer, compiled, field, number, stack, table, view
-from bitintent.jit.vectors import FAMILY
 from bitintent.models.hd.encoder import Field
-from bitintent.models.hd.spec import BIGRAM_KEYS, MASK, MAX_WEIGHT, PEAK, WAYS, WEIGHT_BITS
-from bitintent.models.hd.vectors import GROUP, add_rows, find_slot, hash_trigrams
+from bitintent.models.hd.hashing import (
+    HASH_ROOM,
+    STATE_ROOM,
+    STRETCH,
+    SYMBOL_ROOM,
+    WORD_COUNT,
+    hash_stretch,
+    hash_words,
+)
+from bitintent.models.hd.spec import MAX_WEIGHT, PEAK, WAYS, WEIGHT_BITS
+from bitintent.models.hd.vectors import GROUP, add_rows, find_slot
 from bitintent.models.head import BLOCK
-from bitintent.models.head_kernel import answer
-from bitintent.text.fold.kernel import cut, fold_part
+from bitintent.models.head_kernel import score
+from bitintent.models.judge_kernel import answering, is_too_long, rank_scores
+from bitintent.text.fold.kernel import cut
 
-# A text is read a stretch at a time, so that the stack's size does not depend on it.
-_STRETCH, _LANES = (32, 1) if FAMILY == "scalar" else (256, 16 if FAMILY == "x86" else 8)
-_SYMBOL_ROOM = _STRETCH + 6 + _LANES
-_HASH_ROOM = 3 * (_STRETCH + 3) + 3  # a symbol gives at most a trigram, a word and a bigram
-_TOTAL, _BEFORE, _PREVIOUS = range(3)  # the sum of all trigrams, that sum at the last word's end, and that word
-
-
-@compiled
-def _hash_stretch(
-    image: Pointer, text: Pointer, start: int, size: int, symbols: Pointer, state: Pointer, hashes: Pointer
-) -> int:
-    """Write the hash of each trigram, word and word bigram that the stretch from `start` completes. Gives their count.
-
-    The start of `symbols`, and `state`, carry over from the stretch before.
-    Each loop always stores, and moves on only past a real feature: a branch would often be mispredicted.
-    """
-    if start == 0:
-        for index in range(3):
-            symbols[index] = state[index] = 0
-    is_end = start + _STRETCH >= size
-    last = fold_part(image, text, start, min(start + _STRETCH, size), size, symbols, 2)
-    for lane in range(_LANES + 2):
-        symbols[last + 1 + lane] = 0
-    # A mark may yet change the last symbol, so it and its neighbour wait.
-    length = last if is_end else last - 2
-    waiting = symbols[length], symbols[length + 1], symbols[length + 2]
-    for first in range(0, length, _LANES):
-        hash_trigrams(view(symbols, first, int32), view(hashes, first, uint32), _LANES)
-
-    # A word's hash is the sum of its trigrams'. Running sums at the words' ends overwrite spent symbols.
-    count, words, total, symbol = 0, 0, state[_TOTAL], symbols[1]
-    for index in range(length):
-        following, trigram = symbols[index + 2], hashes[index]
-        total = uint32(total + trigram)
-        hashes[count], symbols[words] = trigram, total
-        count += trigram != 0
-        words += (symbol != 0) & (min(symbol, following) <= 0)
-        symbol = following
-
-    # Bigrams include the two with the sentence's ends, which count as words of hash 0.
-    before, previous = state[_BEFORE], state[_PREVIOUS]
-    symbols[words] = total
-    for index in range(words + is_end):
-        word = uint32(symbols[index] - before & MASK)
-        bigram = uint32(previous * BIGRAM_KEYS[0] + word * BIGRAM_KEYS[1] & MASK)
-        hashes[count] = word
-        count += word != 0
-        hashes[count] = bigram
-        count += bigram != 0
-        before, previous = uint32(symbols[index]), word
-    state[_TOTAL], state[_BEFORE], state[_PREVIOUS] = total, before, previous
-    symbols[0], symbols[1], symbols[2] = waiting
-    return count
+_HASHES = CPointer(uint32)
 
 
 @compiled
 def _look_up(image: Pointer, hashes: Pointer, count: int, weights: Pointer) -> tuple[int, int]:
     """Replace `hashes` by the offsets of their rows. Gives how many have none, and the others' weight."""
-    slots, buckets = table(image, Field.SLOTS, uint16), field(image, Field.BUCKET_COUNT)
+    entries = table(image, Field.SLOTS, uint16)
+    buckets = field(image, Field.BUCKET_COUNT)
     reciprocal = uint64(uint32(field(image, Field.RECIPROCAL)))
     shift = uint64(field(image, Field.SHIFT))
-    row_bytes, unknown, total = field(image, Field.DIM) >> 3, int32(0), int32(0)
+    row_bytes = field(image, Field.DIM) >> 3
     for index in range(count):
         quotient = uint32(uint64(hashes[index]) * reciprocal >> shift)
         first = intp(uint32(hashes[index] - quotient * buckets)) * WAYS
-        code = intp(find_slot(view(slots, first, uint16), uint16(hashes[index] << WEIGHT_BITS)))
+        code = intp(find_slot(view(entries, first, uint16), uint16(hashes[index] << WEIGHT_BITS)))
         hashes[index] = (first + (code >> WEIGHT_BITS) % WAYS) * row_bytes
         weights[index] = code & MAX_WEIGHT
+    unknown = total = int32(0)
     for index in range(count):
-        unknown, total = int32(unknown + (weights[index] == 0)), int32(total + weights[index])
+        unknown = int32(unknown + (weights[index] == 0))
+        total = int32(total + weights[index])
     return unknown, total
 
 
@@ -107,48 +68,86 @@ def _scale(sums: Pointer, total: int, dim: int, vector: Pointer) -> float:
 
 
 @compiled
-def classify(image: Pointer, text: Pointer, size: int, scores: Pointer) -> tuple[int, float]:
-    folding, dim = table(image, Field.FOLD, uint8), field(image, Field.DIM)
-    size, symbols, state = cut(folding, size), stack(_SYMBOL_ROOM, int32), stack(3, uint32)
-    hashes, weights, sums = stack(_HASH_ROOM, uint32), stack(_HASH_ROOM, uint8), stack(dim, int32)
+def _read(image: Pointer, text: Pointer, size: int, words: Pointer, scores: Pointer) -> tuple[int, Any]:
+    fold = table(image, Field.FOLD, uint8)
+    dim = field(image, Field.DIM)
+    symbols = stack(SYMBOL_ROOM, int32)
+    state = stack(STATE_ROOM, uint32)
+    hashes = stack(HASH_ROOM, uint32)
+    weights = stack(HASH_ROOM, uint8)
+    sums = stack(dim, int32)
     for block in range(0, dim, BLOCK):
         for lane in range(block, block + BLOCK):
             sums[lane] = 0
-    total, unknown = 0, 0
-    for start in range(0, size, _STRETCH):
-        count = _hash_stretch(folding, text, start, size, symbols, state, hashes)
+    state[WORD_COUNT] = 0
+    total = unknown = 0
+    for start in range(0, size, STRETCH):
+        count = hash_stretch(fold, text, start, size, symbols, state, hashes, words)
         missing, weight = _look_up(image, hashes, count, weights)
-        total, unknown = total + weight, unknown + missing
+        total += weight
+        unknown += missing
         for block in range(0, dim, BLOCK):
             part = view(sums, block, int32)
             bits = view(table(image, Field.ROWS, uint8), block >> 3, uint8)
             for first in range(0, count, GROUP):
-                add_rows(
-                    part, bits, view(hashes, first, uint32), view(weights, first, uint8), min(GROUP, count - first)
-                )
+                offsets = view(hashes, first, uint32)
+                add_rows(part, bits, offsets, view(weights, first, uint8), min(GROUP, count - first))
     vector = stack(dim, int8)
     length = float32(int32(unknown)) * number(image, Field.UNKNOWN) * _scale(sums, total, dim, vector)
-    return answer(table(image, Field.HEAD, uint8), vector, length, scores)
+    return intp(state[WORD_COUNT]), score(table(image, Field.HEAD, uint8), vector, length, scores)
 
 
-def _features(image: Pointer, text: Pointer, size: int, hashes: Pointer) -> int:
-    """`image` is a fold table's. `hashes` has room for three a byte and 32 more."""
-    size, symbols, state, count = cut(image, size), stack(_SYMBOL_ROOM, int32), stack(3, uint32), 0
-    for start in range(0, size, _STRETCH):
-        count += _hash_stretch(image, text, start, size, symbols, state, view(hashes, count, uint32))
+@compiled
+def _parts(image: Pointer) -> tuple[Pointer, Pointer]:
+    return table(image, Field.FOLD, uint8), table(image, Field.HEAD, uint8)
+
+
+classify, rank = answering(_read, _parts)
+
+
+def _features(fold: Pointer, text: Pointer, size: int, hashes: Pointer) -> int:
+    """Write the hashes of a text's features, and give their count. `hashes` has room for three a byte and 32 more."""
+    size = cut(fold, size)
+    symbols = stack(SYMBOL_ROOM, int32)
+    state = stack(STATE_ROOM, uint32)
+    words = stack(size + 2, uint32)
+    count = 0
+    for start in range(0, size, STRETCH):
+        count += hash_stretch(fold, text, start, size, symbols, state, view(hashes, count, uint32), words)
     return count
 
 
-def _sum_rows(values: Pointer, starts: Pointer, count: int, rows: Pointer, dim: int, sums: Pointer) -> None:
-    for sentence in range(count):
-        total = view(sums, sentence * dim, float32)
-        for index in range(starts[sentence], starts[sentence + 1]):
-            row = view(rows, values[index] * dim, float32)
-            for lane in range(dim):
-                total[lane] += row[lane]
+def _list_words(
+    fold: Pointer, text: Pointer, sizes: Pointer, count: int, words: Pointer, starts: Pointer, too_long: Pointer
+) -> None:
+    """Fill in a `Words` for `count` texts that stand end to end. `words` has room for two more a text than bytes."""
+    starts[0] = 0
+    for index in range(count):
+        room = view(words, starts[index], uint32)
+        starts[index + 1] = starts[index] + hash_words(fold, text, cut(fold, sizes[index]), room)
+        too_long[index] = is_too_long(fold, text, sizes[index])
+        text = view(text, sizes[index], uint8)
+
+
+def _rank_scores(
+    judge: Pointer,
+    scores: Pointer,
+    words: Pointer,
+    count: int,
+    is_vetoed: int,
+    among: Pointer,
+    top: int,
+    intents: Pointer,
+    confidences: Pointer,
+) -> int:
+    return rank_scores(judge, scores, words, count, is_vetoed != 0, among, top, intents, confidences)
 
 
 def entry_points() -> dict[str, Any]:
-    features = cfunc(intp(BYTES, BYTES, intp, CPointer(uint32)), **OPTIONS)(_features)
-    sum_rows = cfunc(void(INTS, WORDS, intp, FLOATS, intp, FLOATS), **OPTIONS)(_sum_rows)
-    return {**bind(classify), "features": features, "sum_rows": sum_rows}
+    signatures = {
+        "features": (_features, intp(BYTES, BYTES, intp, _HASHES)),
+        "list_words": (_list_words, void(BYTES, BYTES, INTS, intp, _HASHES, INTS, BYTES)),
+        "rank_scores": (_rank_scores, intp(BYTES, FLOATS, _HASHES, intp, intp, BYTES, intp, INTS, FLOATS)),
+    }
+    own = {name: cfunc(signature, **OPTIONS)(function) for name, (function, signature) in signatures.items()}
+    return bind(classify, rank) | own

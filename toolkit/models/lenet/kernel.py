@@ -10,9 +10,10 @@ from numba.types import float32, int8, int32, intp, uint8, uint32
 from bitintent.jit.bindings import bind
 from bitintent.jit.intrinsics import Pointer, compiled, field, stack, table, view
 from bitintent.jit.vectors import I32, load_vector, sign_bits, splat
-from bitintent.models.head_kernel import answer
+from bitintent.models.hd.hashing import hash_words
+from bitintent.models.head_kernel import score
+from bitintent.models.judge_kernel import answering
 from bitintent.models.lenet.encoder import WORD, BlockField, NetField
-from bitintent.text.fold.kernel import cut
 from bitintent.text.ngrams.encoder import NgramField
 from bitintent.text.ngrams.kernel import bundle, pack_signs
 
@@ -40,7 +41,8 @@ def _fire(_: Any, inputs: Any, weights: Any, count: Any, limits: Any) -> Any:
 @compiled
 def _convolve(block: Pointer, inputs: Pointer, depth: int, outputs: Pointer) -> int:
     """From positions of `depth` words to the block's output, whose depth it gives."""
-    width, pool = field(block, BlockField.WIDTH), field(block, BlockField.POOL)
+    width = field(block, BlockField.WIDTH)
+    pool = field(block, BlockField.POOL)
     groups = field(block, BlockField.FILTERS) // WORD
     span = width * depth
     length = field(block, BlockField.LENGTH)
@@ -56,9 +58,10 @@ def _convolve(block: Pointer, inputs: Pointer, depth: int, outputs: Pointer) -> 
 
 
 @compiled
-def classify(image: Pointer, text: Pointer, size: int, scores: Pointer) -> tuple[int, float]:
-    ngrams, channels = table(image, NetField.NGRAMS, uint8), field(image, NetField.CHANNELS)
-    size, dim = cut(table(ngrams, NgramField.FOLD, uint8), size), field(ngrams, NgramField.DIM)
+def _read(image: Pointer, text: Pointer, size: int, words: Pointer, scores: Pointer) -> tuple[int, Any]:
+    ngrams = table(image, NetField.NGRAMS, uint8)
+    channels = field(image, NetField.CHANNELS)
+    dim = field(ngrams, NgramField.DIM)
     sums = stack(dim, int32)
     has_words = bundle(ngrams, text, size, stack(4 * size + 8, int32), sums) > 0
     inputs = stack(field(image, NetField.ROOM), uint32)
@@ -69,7 +72,8 @@ def classify(image: Pointer, text: Pointer, size: int, scores: Pointer) -> tuple
     else:
         pack_signs(sums, dim, inputs)
 
-    depth, blocks = (channels + WORD - 1) // WORD, table(image, NetField.BLOCKS, uint8)
+    depth = (channels + WORD - 1) // WORD
+    blocks = table(image, NetField.BLOCKS, uint8)
     for index in range(field(image, NetField.BLOCK_COUNT)):
         depth = _convolve(view(blocks, view(blocks, 0, int32)[index], uint8), inputs, depth, outputs)
         inputs, outputs = outputs, inputs
@@ -78,8 +82,17 @@ def classify(image: Pointer, text: Pointer, size: int, scores: Pointer) -> tuple
     for word in range(depth):
         for bit in range(WORD):
             vector[word * WORD + bit] = has_words * (1 - 2 * int32(inputs[word] >> bit & 1))
-    return answer(table(image, NetField.HEAD, uint8), vector, float32(0), scores)
+    fold, head = _parts(image)
+    return hash_words(fold, text, size, words), score(head, vector, float32(0), scores)
+
+
+@compiled
+def _parts(image: Pointer) -> tuple[Pointer, Pointer]:
+    return table(table(image, NetField.NGRAMS, uint8), NgramField.FOLD, uint8), table(image, NetField.HEAD, uint8)
+
+
+classify, rank = answering(_read, _parts)
 
 
 def entry_points() -> dict[str, Any]:
-    return bind(classify)
+    return bind(classify, rank)

@@ -51,8 +51,10 @@ class Tokenizer:
         """The tokens with spaces between. SemHash's are the words themselves, which the kernel finds."""
         if not self.stored:
             return text
-        lower = to_utf8(text)[:max_bytes].decode(errors="replace").lower()
-        return " ".join(self._split(_without(self.stop_words, lower)))
+        data = to_utf8(text)[:max_bytes]
+        tokens = " ".join(self._split(_without(self.stop_words, data.decode(errors="replace").lower())))
+        # A text that was cut must still fill all that a model reads, which is how the model knows.
+        return tokens.ljust(len(data)) if len(data) == max_bytes else tokens
 
     @cached_property
     def _split(self) -> Split:

@@ -11,10 +11,10 @@ from bitintent.models.head import BLOCK, MAX_DIM
 from bitintent.text.fold.building import build_fold_table
 from bitintent.text.fold.spelling import choose_spelling
 from bitintent.text.fold.table import FoldTable
-from bitintent.training.options import Options
+from bitintent.training.options import DEFAULT_SIZE, Options
 from bitintent.training.task import Task
+from bitintent.training.verifier.room import verifier_room
 
-DEFAULT_SIZE = 1_000_000
 _SETTINGS = 1000  # bytes of a file's header, besides the intents' names
 _MIN_BUCKETS = 16
 # Rows of 128 bits are quicker, and twice as many fit. They lose only with many intents and room to spare.
@@ -45,9 +45,11 @@ def plan(task: Task, options: Options) -> Budget:
     fold = build_fold_table(task.texts, task.max_bytes, compact=size < _SMALL, spelling=spelling)
     keeps_centres = size >= _CENTRES_FROM * len(task.intents)
     names = json.dumps(json.dumps(task.intents, ensure_ascii=False), ensure_ascii=False)  # as the header holds them
+    verifier = verifier_room(task, options)
 
     def cost(dim: int, buckets: int) -> int:
         head = len(names.encode()) + len(task.intents) * (2 * dim if keeps_centres else dim)
+        head += verifier.size if verifier else 0
         return _SETTINGS + fold.size_bytes + head + buckets * WAYS * (dim // 8 + 2)
 
     def affordable(dim: int) -> int:

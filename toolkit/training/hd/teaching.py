@@ -27,7 +27,7 @@ from bitintent.training.options import Options
 from bitintent.training.prototypes import add_intents, join_intents, prototypes_of
 from bitintent.training.task import Task, check_learnable
 
-_GROWN_SIZE = 950_000  # bytes of tables and prototypes, which leaves the rest of a file room within 1 MB
+_GROWN_SIZE = 790_000  # bytes of tables and prototypes, which leaves the verifier room within 1 MB
 # Guesses at how often the task's sentences have a feature: one that the model lacked, and one that it had.
 _ADDED_FREQUENCY = 1e-4
 _OWN_FREQUENCY = 3e-2

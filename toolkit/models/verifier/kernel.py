@@ -1,0 +1,83 @@
+"""The verifier, in Python for Numba. `export/verifier_graph.py` computes the same."""
+
+from numba.types import float32, int8, int32, intp, uint32, uint64
+
+from bitintent.jit.intrinsics import Pointer, compiled, field, stack, table, view
+from bitintent.models.verifier.codes import NO_VERDICT, UNKNOWN, UNRELATED
+from bitintent.models.verifier.tables import HIDDEN, INPUTS, KEY_MASK, LANES, TRAITS, VERDICT_LOGITS, WAYS
+from bitintent.models.verifier.tables import VerifierField as Field
+
+_ACCEPTED_LOGIT, _REFUSED_LOGIT, _ = VERDICT_LOGITS
+
+
+@compiled
+def _find(image: Pointer, hashed: int, missing: int) -> int:
+    """The code of a hash, or `missing` if it has no entry."""
+    key = uint32(hashed & KEY_MASK)
+    quotient = uint32(uint64(key) * uint64(uint32(field(image, Field.RECIPROCAL))) >> uint64(field(image, Field.SHIFT)))
+    first = intp(uint32(key - quotient * field(image, Field.BUCKETS))) * WAYS
+    entries = table(image, Field.ENTRIES, uint32)
+    code = uint32(missing)
+    for way in range(WAYS):
+        code = min(code, uint32(entries[first + way] - key))
+    return intp(code)
+
+
+@compiled
+def _read_words(image: Pointer, words: Pointer, count: int, salt: int, inputs: Pointer) -> int:
+    """Write each lane's peak over the sentence's words and its end. Gives the sentence's verdict.
+
+    A word's value in a lane is its own, plus what it and all the words before it carry on. That is how a negation
+    reaches the words that follow it, and the peak is how one word overrules the rest.
+    """
+    vectors = table(image, Field.VECTORS, int8)
+    carried = stack(LANES, int32)
+    peaks = stack(LANES, int32)
+    for lane in range(LANES):
+        carried[lane] = 0
+        peaks[lane] = -(1 << 30)
+    total = uint32(0)
+    sentence = uint32(salt)
+    for index in range(count + 1):
+        word = words[index] if index < count else uint32(0)
+        total = uint32(total + word)
+        sentence = uint32(sentence + total)
+        of_class = view(vectors, _find(image, word, UNKNOWN) * 2 * LANES, int8)
+        of_relation = view(vectors, _find(image, uint32(word + salt), UNRELATED) * 2 * LANES, int8)
+        for lane in range(LANES):
+            carried[lane] += int32(of_class[LANES + lane] + of_relation[LANES + lane])
+            peaks[lane] = max(peaks[lane], int32(carried[lane] + of_class[lane] + of_relation[lane]))
+    for lane in range(LANES):
+        inputs[lane] = float32(peaks[lane])
+    return _find(image, sentence, NO_VERDICT)
+
+
+@compiled
+def verify(image: Pointer, words: Pointer, count: int, intent: int, closeness: float, lead: float) -> float:
+    """The logit of the chance that a sentence asks for `intent`.
+
+    `words` are the hashes of its `count` words. `closeness` and `lead` are the head's two logits for the intent.
+    """
+    inputs = stack(INPUTS, float32)
+    verdict = _read_words(image, words, count, table(image, Field.SALTS, uint32)[intent], inputs)
+    traits = view(table(image, Field.TRAITS, int8), intent * TRAITS, int8)
+    for index in range(TRAITS):
+        inputs[LANES + index] = float32(traits[index])
+    inputs[INPUTS - 2] = closeness
+    inputs[INPUTS - 1] = lead
+
+    weights = table(image, Field.HIDDEN, float32)
+    hidden = stack(HIDDEN, float32)
+    for unit in range(HIDDEN):
+        hidden[unit] = weights[INPUTS * HIDDEN + unit]
+    for index in range(INPUTS):
+        for unit in range(HIDDEN):
+            hidden[unit] += inputs[index] * weights[index * HIDDEN + unit]
+
+    output = table(image, Field.OUTPUT, float32)
+    logit = output[HIDDEN] * closeness + output[HIDDEN + 1]
+    for unit in range(HIDDEN):
+        logit += max(hidden[unit], float32(0)) * output[unit]
+    if verdict != NO_VERDICT:
+        logit += float32(_REFUSED_LOGIT) if verdict else float32(_ACCEPTED_LOGIT)
+    return logit
