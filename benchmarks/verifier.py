@@ -6,8 +6,8 @@ DATA is a folder of data sets, as `reproduce --data` takes it. A CORPUS has sent
 import sys
 from pathlib import Path
 
-from bitintent.training.verifier.building import build_verifier
-from bitintent.training.verifier.products import Product, read_products
+from bitintent.training.verifier_network.building import build_verifier
+from bitintent.training.verifier_network.products import Product, read_products
 
 _HELD_OUT_EVERY = 6
 _DATA_SETS = ("banking77", "clinc150")

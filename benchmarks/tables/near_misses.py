@@ -13,7 +13,7 @@ from bitintent.benchmarks.datasets import load_dataset
 from bitintent.benchmarks.reproducing import Request, Table
 from bitintent.benchmarks.verifier import products
 from bitintent.data.examples import read_examples
-from bitintent.training.verifier.products import PLAIN, Case, Product
+from bitintent.training.verifier_network.products import PLAIN, Case, Product
 
 _KINDS = ("negated", "opposite", "question", "other_object", "chatter", "fragment")
 _ALL = "all"

@@ -1,1 +1,1 @@
-"""Makes a model's verifier from its examples, and learns the network that all verifiers share."""
+"""Makes a model's verifier from its examples and the word lists of their language."""

@@ -9,7 +9,7 @@ from bitintent.core.extras import require
 from bitintent.core.modelfile import Tensor
 from bitintent.models.verifier.codes import CODES
 from bitintent.models.verifier.tables import HIDDEN, INPUTS, LANES, TRAITS
-from bitintent.training.verifier.observing import Observation
+from bitintent.training.verifier_network.observing import Observation
 
 require("torch", "learning the verifier's network", only="torch")
 import torch  # noqa: E402

@@ -8,9 +8,9 @@ from bitintent.core.files import StrPath, check_output, write_file
 from bitintent.core.modelfile import pack
 from bitintent.core.progress import bar
 from bitintent.data.examples import Data, Sentences, read_examples, read_sentences
-from bitintent.training.verifier.episodes import Episode, enlarged, from_data_set, from_product
-from bitintent.training.verifier.observing import Observation, observe
-from bitintent.training.verifier.products import PLAIN, Product
+from bitintent.training.verifier_network.episodes import Episode, enlarged, from_data_set, from_product
+from bitintent.training.verifier_network.observing import Observation, observe
+from bitintent.training.verifier_network.products import PLAIN, Product
 
 _VARIATIONS = 4  # of each product, with the one as written
 _ENLARGED_EVERY = 3
@@ -35,7 +35,7 @@ def build_verifier(
 
     Sentences in `exclude`, such as tests, are left out of the data sets.
     """
-    from bitintent.training.verifier.network import learn_network
+    from bitintent.training.verifier_network.network import learn_network
 
     check_output(output)
     rng = random.Random(seed)

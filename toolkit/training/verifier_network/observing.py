@@ -12,10 +12,10 @@ from bitintent.models.verifier.tables import KEY_MASK, salt
 from bitintent.training.hd.trainer import train
 from bitintent.training.options import Options
 from bitintent.training.task import read_task
-from bitintent.training.verifier.episodes import Episode
 from bitintent.training.verifier.lexicon import Lexicon
 from bitintent.training.verifier.making import VerifierMaker
 from bitintent.training.verifier.room import Room
+from bitintent.training.verifier_network.episodes import Episode
 
 _MOST_WORDS = 60
 

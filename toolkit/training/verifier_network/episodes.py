@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bitintent.training.verifier.products import PLAIN, Case, Product
+from bitintent.training.verifier_network.products import PLAIN, Case, Product
 
 # The intents and the examples of each, for the episodes drawn from a large data set. Some sets have fewer.
 _SHAPES = ((120, 100), (50, 100), (50, 100), (100, 10), (50, 10), (30, 30), (20, 100), *[(10, 50)] * 5, (10, 20))
