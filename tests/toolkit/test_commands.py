@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from dataclasses import asdict
 
 import pytest
 from hypothesis import given
@@ -34,6 +35,33 @@ def test_arguments_and_standard_input_get_the_librarys_answers(home_file):
 def test_a_threshold_rejects(home_file):
     assert cli("predict", home_file, "fan on", "--threshold", "1").stdout.startswith("(none)\t")
     assert "from 0 to 1" in refusal("predict", home_file, "fan on", "--threshold", "nan")
+
+
+def test_the_ranking_follows_the_answer_which_among_limits(home, home_bit):
+    first, blank = map(json.loads, cli("predict", home_bit, "fan on", "", "--top", 3, "--json").stdout.splitlines())
+    assert [(each["intent"], each["confidence"]) for each in first["ranking"]] == home.rank("fan on", 3)
+    assert (first["intent"], blank["intent"]) == ("fan_on", None)
+    among = ("--among", "weather", "--among", "fan_off")
+    allowed, barred = cli("predict", home_bit, *among, stdin=b"fan off\nlock the door\n").stdout.splitlines()
+    assert allowed.startswith("fan_off\t") and barred.startswith("(none)\t")
+    assert "did you mean 'fan_on'" in refusal("predict", home_bit, "--among", "fan_onn")
+
+
+def test_an_explanation_is_the_librarys_and_a_terminal_gets_no_control_codes(home, home_bit):
+    text = "turn on the \x1b[2J fan"
+    printed = json.loads(cli("predict", home_bit, text, "--explain", "--json").stdout)
+    assert printed["words"] == list(map(asdict, home.explain(text).words))
+    shown = cli("predict", home_bit, text, "", "--explain", "--threshold", 1).stdout
+    assert "The nearest intent is fan_on" in shown and "Runners-up" in shown and "\x1b" not in shown
+
+
+def test_evaluate_leads_with_what_users_get_and_takes_an_empty_label_as_a_negative(home_bit, tmp_path):
+    (tmp_path / "test.csv").write_text("text,label\nfan on,fan_on\nfan off,weather\nqwzzkx plrt,\nlock the door,\n")
+    shown = cli("evaluate", home_bit, tmp_path / "test.csv", "--max-wrong", "50%", "-o", tmp_path / "a.html").stdout
+    verdict = shown.splitlines()[0]
+    assert verdict.endswith("0% are refused and 50% get a wrong one; of 2 that should get none, 50% get one.")
+    assert "line 3" in shown and "holds wrong actions to 50%" in shown
+    assert f"<h1>{verdict}</h1>" in (tmp_path / "a.html").read_text()
 
 
 def test_a_line_is_answered_at_once_and_a_closed_pipe_is_quiet(home_bit):

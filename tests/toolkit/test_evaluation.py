@@ -51,7 +51,7 @@ def test_a_share_has_the_digits_of_its_sample_and_is_never_rounded_to_none_or_al
     assert (show_interval(1, 16), show_interval(0, 16)) == ("81% to 100%", "0% to 19%")
 
 
-@pytest.mark.parametrize(("threshold", "own"), [(0, {}), (0.3, {}), (0.95, {})])
+@pytest.mark.parametrize(("threshold", "own"), [(0, {}), (0.3, {}), (0.95, {"fan_off": 0.1}), (0.1, {"fan_on": 1})])
 def test_the_figures_are_those_of_what_predict_answers(home, threshold, own):
     model = copy(home)
     model.thresholds = own
