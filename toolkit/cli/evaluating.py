@@ -25,7 +25,9 @@ _max_wrong = click.option(
     "--max-wrong", type=share, metavar="RATE", help="Name the threshold that holds wrong actions to this, such as 2%."
 )
 _page = click.option("-o", "--output", metavar="PAGE", help="Write a report too, as one .html file.")
-_TRAINING_OPTIONS = "model teacher encoder max_size base tokenizer preset dim max_bytes threshold seed".split()
+_TRAINING_OPTIONS = (
+    "model teacher encoder max_size base tokenizer preset dim max_bytes threshold thresholds verifier seed".split()
+)
 
 
 @click.command()
