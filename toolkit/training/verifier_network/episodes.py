@@ -42,6 +42,8 @@ def from_product(product: Product, count: int, strays: Sequence[str], rng: rando
             else:
                 examples += [(text, intent) for text in texts[:kept]]
                 cases += [Case(text, intent, PLAIN) for text in texts[kept:][:7]]
+        cases += _garbled([text for text, _ in examples], strays, rng)
+        cases += [case._replace(text=_mistyped(case.text, rng)) for case in rng.sample(cases, 12) if case.intent]
         yield Episode(examples, [case.text for case in given], cases)
 
 
@@ -79,6 +81,31 @@ def enlarged(product: Product, count: int, rng: random.Random) -> Episode:
     return Episode(examples, [], cases)
 
 
+def _garbled(examples: Sequence[str], strays: Sequence[str], rng: random.Random) -> list[Case]:
+    """What shares letters or an opening with an example and means nothing like it."""
+    texts = []
+    for words in (text.split() for text in rng.sample(examples, 3)):
+        word = max(words, key=len)
+        texts.append(rng.choice((word[-2:] + word[-1] * rng.randint(1, 2), word[:2] + _nonsense(rng))))
+    for words in (text.split() for text in rng.sample(examples, min(8, len(examples))) if strays):
+        if len(words) > 4 and max(map(len, words[:2])) <= 4:
+            texts.append(" ".join(words[:2] + rng.choice(strays).split()[-3:]))
+    return [Case(text, "", "stray") for text in texts]
+
+
+def _mistyped(text: str, rng: random.Random) -> str:
+    """With a letter of a long word left out, or swapped with the next."""
+    places = [at for at in range(2, len(text) - 2) if text[at - 2 : at + 3].isalpha()]
+    if not places:
+        return text
+    at = rng.choice(places)
+    return text[:at] + text[at + 1] + rng.choice(("", text[at])) + text[at + 2 :]
+
+
+def _nonsense(rng: random.Random) -> str:
+    return "".join(rng.choices(string.ascii_lowercase, k=rng.randint(1, 7)))
+
+
 def _wrapped(text: str, rng: random.Random) -> str:
     before = rng.choice(("", "", "", "", "please", "hey", "ok", "um", "now", "hi"))
     after = rng.choice(("", "", "", "", "please", "now", "for me", "thanks", "right now"))
@@ -94,9 +121,5 @@ def _by_intent(pairs: Sequence[tuple[str, str]]) -> dict[str, list[str]]:
 
 def _strays(sentences: Sequence[str], count: int, rng: random.Random) -> list[Case]:
     """Sentences on any topic, and a quarter as much gibberish."""
-
-    def nonsense() -> str:
-        return "".join(rng.choices(string.ascii_lowercase, k=rng.randint(1, 7)))
-
-    gibberish = [" ".join(nonsense() for _ in range(rng.randint(1, 4))) for _ in range(count // 4)]
+    gibberish = [" ".join(_nonsense(rng) for _ in range(rng.randint(1, 4))) for _ in range(count // 4)]
     return [Case(text, "", "stray") for text in rng.sample(sentences, min(count, len(sentences))) + gibberish]
