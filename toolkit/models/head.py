@@ -1,6 +1,5 @@
 """The head: from a sentence's vector to an intent and a confidence, by cosine to one prototype an intent."""
 
-from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
@@ -22,7 +21,7 @@ MAX_INTENTS = 10_000
 BLOCK = 128  # a vector is a whole number of blocks
 MAX_DIM = 1024  # keeps every score below 2**24, where float32 is exact
 
-HeadField = IntEnum("HeadField", "DIM INTENT_COUNT DECOY_COUNT PROTOTYPES SUMS NORM JUDGE", start=0)
+HeadField = IntEnum("HeadField", "DIM INTENT_COUNT DECOY_COUNT PROTOTYPES NORM JUDGE", start=0)
 
 __all__ = ["BLOCK", "MAX_DIM", "MAX_INTENTS", "THRESHOLD", "Calibration", "Head", "HeadField", "check_intents"]
 
@@ -66,12 +65,9 @@ class Head:
         return Judge(self.intents, self.calibration, self.threshold, self.thresholds, self.verifier, self.refuses_long)
 
     def image(self) -> bytes:
-        """The decoys follow the prototypes, and each of both has the sum of its values."""
         rows = self.prototypes.data + (self.decoys.data if self.decoys else b"")
-        values = memoryview(rows).cast("b")
-        sums = array("i", (sum(values[start : start + self.dim]) for start in range(0, len(values), self.dim)))
-        counts = (len(self.intents), len(sums) - len(self.intents))
-        return build_image(self.dim, *counts, rows, sums.tobytes(), float(self.norm), self.judge().image())
+        decoy_count = self.decoys.shape[0] if self.decoys else 0
+        return build_image(self.dim, len(self.intents), decoy_count, rows, float(self.norm), self.judge().image())
 
     def without(self, intents: Sequence[str]) -> Self:
         """The head with `intents` removed. Their prototypes become decoys, lest other intents take their sentences."""

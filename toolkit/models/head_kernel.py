@@ -6,9 +6,9 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
-from numba.types import float32, int8, int32
+from numba.types import float32, int8, int16, int32
 
-from bitintent.jit.intrinsics import Pointer, address, compiled, field, number, table, view
+from bitintent.jit.intrinsics import Pointer, address, compiled, field, number, stack, table, view
 from bitintent.jit.vectors import (
     FAMILY,
     I8,
@@ -17,7 +17,6 @@ from bitintent.jit.vectors import (
     add_pairs,
     load_vector,
     multiply_pairs,
-    pin,
     reduce_lanes,
     shuffle,
 )
@@ -25,20 +24,19 @@ from bitintent.models.head import BLOCK, HeadField
 
 _WIDE = 2 * BLOCK
 _STRIDE = 16 if FAMILY == "scalar" else BLOCK
-_LIFT = 128 if FAMILY == "x86" else 0  # x86 multiplies unsigned by signed bytes fastest, so the vector is lifted
+_IS_X86 = FAMILY == "x86"
+_ITEM = int16 if _IS_X86 else int8  # of the vector as it is multiplied. x86 is quickest with 16 bits
 
 
 @intrinsic(prefer_literal=True)
 def _dot(_: Any, vector: Any, prototype: Any, lanes: Any) -> Any:
-    """The dot product of a constant number of bytes, in the form that the CPU multiplies fastest."""
+    """The dot product of a constant number of values, in the form that the CPU multiplies fastest."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         count = lanes.literal_value
-        first, second = (load_vector(builder, pointer, I8, count) for pointer in arguments[:2])
-        if _LIFT:
-            pin(first)  # widened outside the caller's loop, it would no longer match the byte instructions
-            wide = ir.VectorType(I32, count)
-            return reduce_lanes(builder, "add", builder.mul(builder.zext(first, wide), builder.sext(second, wide)))
+        if _IS_X86:
+            parts = (_pair_products(builder, *arguments[:2], start) for start in range(0, count, 32))
+            return reduce_lanes(builder, "add", reduce(builder.add, parts))
         if FAMILY == "wasm":  # it widens as it loads, and has no quick product of bytes
             eights = (
                 [load_vector(builder, builder.gep(pointer, [I32(start)]), I8, 8) for pointer in arguments[:2]]
@@ -47,6 +45,7 @@ def _dot(_: Any, vector: Any, prototype: Any, lanes: Any) -> Any:
             return reduce_lanes(
                 builder, "add", reduce(builder.add, (multiply_pairs(builder, *pair) for pair in eights))
             )
+        first, second = (load_vector(builder, pointer, I8, count) for pointer in arguments[:2])
         # The vector stays within ±127, so two products fit in 16 bits.
         products = builder.mul(*(builder.sext(operand, ir.VectorType(I16, count)) for operand in (first, second)))
         halves = (shuffle(builder, products, list(range(start, start + count // 2))) for start in (0, count // 2))
@@ -57,6 +56,15 @@ def _dot(_: Any, vector: Any, prototype: Any, lanes: Any) -> Any:
         return reduce_lanes(builder, "add", reduce(builder.add, quads))
 
     return types.int32(vector, prototype, lanes), generate
+
+
+def _pair_products(builder: Any, vector: Any, prototype: Any, start: int) -> Any:
+    """The products of 32 values from `start`, with neighbours summed, which LLVM knows as x86's PMADDWD."""
+    wide = ir.VectorType(I32, 32)
+    first = builder.sext(load_vector(builder, builder.gep(vector, [I32(start)]), I16, 32), wide)
+    second = builder.sext(load_vector(builder, builder.gep(prototype, [I32(start)]), I8, 32), wide)
+    products = builder.mul(first, second)
+    return builder.add(*(shuffle(builder, products, list(range(side, 32, 2))) for side in (0, 1)))
 
 
 @intrinsic
@@ -78,39 +86,43 @@ def _root(_: Any, value: Any) -> Any:
 
 
 @compiled
-def _product(image: Pointer, vector: Pointer, index: int) -> int:
-    """The dot product of a vector, to which _LIFT has been added, with a prototype or a decoy."""
-    dim = field(image, HeadField.DIM)
-    prototype = view(table(image, HeadField.PROTOTYPES, int8), index * dim, int8)
-    product = int32(-_LIFT * table(image, HeadField.SUMS, int32)[index])
-    if _LIFT and dim == _WIDE:  # adds up its lanes once, not once a block
-        return int32(product + _dot(vector, prototype, _WIDE))
+def _product(vector: Pointer, prototype: Pointer, dim: int) -> int:
+    """The dot product of `dim` values."""
+    # With the usual sizes spelled out, the compiler makes a loop over the intents for each, with no loop inside it.
+    if _IS_X86 and dim == BLOCK:
+        return _dot(vector, prototype, BLOCK)
+    if _IS_X86 and dim == _WIDE:
+        return _dot(vector, prototype, _WIDE)
+    product = int32(0)
     for start in range(0, dim, _STRIDE):
-        product = int32(product + _dot(view(vector, start, int8), view(prototype, start, int8), _STRIDE))
+        product = int32(product + _dot(view(vector, start, _ITEM), view(prototype, start, int8), _STRIDE))
     return product
 
 
 @compiled
 def score(image: Pointer, vector: Pointer, unknown: float, scores: Pointer) -> tuple[int, float, float, bool]:
-    """Score an int8 `vector` by cosine, into `scores` unless that is null. Overwrites `vector`.
+    """Score an int8 `vector` by cosine, into `scores` unless that is null.
 
     `unknown` is one more dimension of the vector, in which every prototype is 0.
     Gives the top intent, which is -1 if the vector is all zeros; its score; the runner-up's; and whether a decoy
     beats them.
     """
+    dim = field(image, HeadField.DIM)
+    values = stack(dim, _ITEM)
     squares = int32(0)
-    for block in range(0, field(image, HeadField.DIM), BLOCK):
+    for block in range(0, dim, BLOCK):
         for lane in range(block, block + BLOCK):
             squares = int32(squares + vector[lane] * vector[lane])
-            vector[lane] += _LIFT
+            values[lane] = vector[lane]
     length = _root(float32(max(squares, int32(1))) + unknown * unknown)
     to_cosine = float32(1) / (length * number(image, HeadField.NORM))
 
+    prototypes = table(image, HeadField.PROTOTYPES, int8)
     count = field(image, HeadField.INTENT_COUNT)
     intent = int32(0)
     best = second = int32(-(1 << 30))
     for index in range(count):
-        product = _product(image, vector, index)
+        product = _product(values, view(prototypes, index * dim, int8), dim)
         if address(scores) != 0:
             scores[index] = float32(product) * to_cosine
         intent = int32(index) if product > best else intent
@@ -118,5 +130,5 @@ def score(image: Pointer, vector: Pointer, unknown: float, scores: Pointer) -> t
         best = max(best, product)
     is_decoyed = False
     for index in range(count, count + field(image, HeadField.DECOY_COUNT)):
-        is_decoyed |= _product(image, vector, index) > best
+        is_decoyed |= _product(values, view(prototypes, index * dim, int8), dim) > best
     return (intent if squares else -1), float32(int32(best)) * to_cosine, float32(int32(second)) * to_cosine, is_decoyed

@@ -1,13 +1,41 @@
 """The verifier, in Python for Numba. `export/verifier_graph.py` computes the same."""
 
+from typing import Any
+
+from numba import types
+from numba.extending import intrinsic
 from numba.types import float32, int8, int32, intp, uint32, uint64
 
 from bitintent.jit.intrinsics import Pointer, compiled, field, stack, table, view
+from bitintent.jit.vectors import I32, load_vector, reduce_lanes, splat, store_vector
 from bitintent.models.verifier.codes import NO_VERDICT, UNKNOWN, UNRELATED
 from bitintent.models.verifier.tables import HIDDEN, INPUTS, KEY_MASK, LANES, TRAITS, VERDICT_LOGITS, WAYS
 from bitintent.models.verifier.tables import VerifierField as Field
 
 _ACCEPTED_LOGIT, _REFUSED_LOGIT, _ = VERDICT_LOGITS
+_PARTS = 4  # sums that are kept apart, so that no addition waits for the one before
+
+
+@intrinsic
+def _add_weighted(_: Any, sums: Any, weights: Any, factor: Any) -> Any:
+    """Add `factor` times HIDDEN `weights` to as many `sums`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        sums, weights = (load_vector(builder, pointer, arguments[2].type, HIDDEN) for pointer in arguments[:2])
+        store_vector(builder, arguments[0], builder.fadd(sums, builder.fmul(weights, splat(builder, arguments[2], HIDDEN))))
+
+    return types.void(sums, weights, float32), generate
+
+
+@intrinsic
+def _least_difference(_: Any, bucket: Any, key: Any) -> Any:
+    """The least of a bucket's entries less `key`, as unsigned numbers."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        differences = builder.sub(load_vector(builder, arguments[0], I32, WAYS), splat(builder, arguments[1], WAYS))
+        return reduce_lanes(builder, "umin", differences)
+
+    return uint32(bucket, uint32), generate
 
 
 @compiled
@@ -16,11 +44,7 @@ def _find(image: Pointer, hashed: int, missing: int) -> int:
     key = uint32(hashed & KEY_MASK)
     quotient = uint32(uint64(key) * uint64(uint32(field(image, Field.RECIPROCAL))) >> uint64(field(image, Field.SHIFT)))
     first = intp(uint32(key - quotient * field(image, Field.BUCKETS))) * WAYS
-    entries = table(image, Field.ENTRIES, uint32)
-    code = uint32(missing)
-    for way in range(WAYS):
-        code = min(code, uint32(entries[first + way] - key))
-    return intp(code)
+    return intp(min(uint32(missing), _least_difference(view(table(image, Field.ENTRIES, uint32), first, uint32), key)))
 
 
 @compiled
@@ -67,12 +91,16 @@ def verify(image: Pointer, words: Pointer, count: int, intent: int, closeness: f
     inputs[INPUTS - 1] = lead
 
     weights = table(image, Field.HIDDEN, float32)
-    hidden = stack(HIDDEN, float32)
-    for unit in range(HIDDEN):
-        hidden[unit] = weights[INPUTS * HIDDEN + unit]
-    for index in range(INPUTS):
-        for unit in range(HIDDEN):
-            hidden[unit] += inputs[index] * weights[index * HIDDEN + unit]
+    hidden = stack(_PARTS * HIDDEN, float32)
+    for unit in range(_PARTS * HIDDEN):
+        hidden[unit] = 0
+    for first in range(0, INPUTS, _PARTS):
+        for part in range(_PARTS):
+            row = view(weights, (first + part) * HIDDEN, float32)
+            _add_weighted(view(hidden, part * HIDDEN, float32), row, inputs[first + part])
+    for part in range(1, _PARTS):
+        _add_weighted(hidden, view(hidden, part * HIDDEN, float32), float32(1))
+    _add_weighted(hidden, view(weights, INPUTS * HIDDEN, float32), float32(1))
 
     output = table(image, Field.OUTPUT, float32)
     logit = output[HIDDEN] * closeness + output[HIDDEN + 1]
