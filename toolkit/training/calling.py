@@ -11,6 +11,7 @@ from bitintent.jit.loader import entry_points
 
 _KERNEL = "bitintent.training.kernel"
 _C_TYPES = {np.ndarray: ctypes.c_void_p, int: ctypes.c_ssize_t, float: ctypes.c_float}
+_LINE = 64  # bytes
 _compiling = Lock()  # two models train side by side, and only one should compile the kernel
 
 
@@ -18,6 +19,13 @@ def run(name: str, *arguments: np.ndarray | int | float) -> None:
     """Call the function `name` of `training.kernel`, without the GIL. Arrays are contiguous int32 or float32."""
     function = _function(name, *map(type, arguments))
     function(*[_address(argument) if isinstance(argument, np.ndarray) else argument for argument in arguments])
+
+
+def empty_matrix(count: int, dim: int) -> np.ndarray:
+    """Unset float32 [count, dim] that starts on a cache line. In NumPy's own, every vector load would cross one."""
+    memory = np.empty(count * dim + _LINE // 4, np.float32)
+    start = -memory.ctypes.data % _LINE // 4
+    return memory[start : start + count * dim].reshape(count, dim)
 
 
 @cache
@@ -29,4 +37,6 @@ def _function(name: str, *types: type) -> Callable[..., None]:
 
 def _address(array: np.ndarray) -> int:
     assert array.itemsize == 4 and array.flags.c_contiguous
+    if array.flags.writeable and array.size:
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))  # a third of the time of `array.ctypes`
     return array.ctypes.data

@@ -11,7 +11,7 @@ from bitintent.core.predictor import to_utf8
 from bitintent.jit.loader import entry_points
 from bitintent.models.hd.model import HdModel
 from bitintent.text.fold.table import FoldTable
-from bitintent.training.calling import run
+from bitintent.training.calling import empty_matrix, run
 
 _LANES = 64  # the kernel takes rows whose width is a multiple of this
 _Features = ctypes.CFUNCTYPE(ctypes.c_ssize_t, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_ssize_t, ctypes.c_void_p)
@@ -66,7 +66,7 @@ class Bags:
         dim = rows.shape[1]
         if dim % _LANES:
             return self.sums(np.pad(rows, ((0, 0), (0, -dim % _LANES))))[:, :dim]
-        sums = np.empty((len(self), dim), np.float32)
+        sums = empty_matrix(len(self), dim)
         run("sum_rows", self.values, self.starts, len(self), np.ascontiguousarray(rows, np.float32), dim, sums)
         return sums
 

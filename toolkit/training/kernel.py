@@ -3,21 +3,19 @@
 A matrix is a pointer to its rows, each of `dim` float32. No bounds are checked.
 """
 
-import math
 from collections.abc import Callable
 from typing import Any
 
-from numba import cfunc
+from numba import cfunc, njit
 from numba.types import CPointer, float32, int32, intp, uint64, void
 
 from bitintent.jit.intrinsics import OPTIONS, Pointer, compiled, stack, view
-from bitintent.training.kernel_vectors import add_scaled, clear, dot, scale
+from bitintent.training.kernel_vectors import add_scaled, clear, dot, root, scale, sum_chosen
 
 INTS = CPointer(int32)
 FLOATS = CPointer(float32)
 
 _MULTIPLIER = 6364136223846793005  # of Knuth's 64-bit linear congruential generator
-_TILE = 16  # sentences that stay in the fastest cache while all the prototypes pass by
 _NEGLIGIBLE = 0.002  # a rival with less than this share of a sentence's error is left out of the gradient
 _LANE_BITS = 10  # enough to number a row's dimensions
 
@@ -43,8 +41,8 @@ def _row(matrix: Pointer, number: int, dim: int) -> Pointer:
 
 @compiled
 def _exp(value: float) -> float:
-    """(1 + x/n + x²/2n²)ⁿ for n = 256, since the kernel has no C library. For x from -30 to 0."""
-    small = max(value, float32(-30)) * float32(1 / 256)
+    """(1 + x/n + x²/2n²)ⁿ for n = 256, since the kernel has no C library. x is clipped to ±30."""
+    small = min(max(value, float32(-30)), float32(30)) * float32(1 / 256)
     result = float32(1) + small + small * small * float32(0.5)
     for _ in range(8):
         result *= result
@@ -67,10 +65,8 @@ def find_places(values: Pointer, count: int, keys: Pointer, firsts: Pointer, shi
 def sum_rows(values: Pointer, starts: Pointer, count: int, rows: Pointer, dim: int, sums: Pointer) -> None:
     """Write the sum of each bag's rows."""
     for bag in range(count):
-        total = _row(sums, bag, dim)
-        clear(total, dim)
-        for index in range(starts[bag], starts[bag + 1]):
-            add_scaled(total, _row(rows, values[index], dim), 1, dim)
+        chosen = view(values, starts[bag], int32)
+        sum_chosen(_row(sums, bag, dim), rows, chosen, starts[bag + 1] - starts[bag], dim)
 
 
 @_entry_point(INTS, INTS, INTS, intp, FLOATS, intp, INTS, INTS)
@@ -102,33 +98,30 @@ def normalize(vectors: Pointer, count: int, dim: int, lengths: Pointer) -> None:
     """Scale each vector to length 1, and write the length that it had."""
     for index in range(count):
         vector = _row(vectors, index, dim)
-        lengths[index] = math.sqrt(dot(vector, vector, dim)) + float32(1e-6)
+        lengths[index] = root(dot(vector, vector, dim)) + float32(1e-6)
         scale(vector, float32(1) / lengths[index], dim)
 
 
-@compiled
+@njit(**OPTIONS, fastmath={"reassoc"}, forceinline=True)  # lets the sum be vectorized
 def _to_errors(scores: Pointer, intents: int, label: int, sharpness: float, floor: float) -> float:
     """Replace one sentence's scores by their softmax, less 1 at `label`. Gives the chance of a wrong answer.
 
     For a sentence with no intent, whose label is negative, the right answer is one more class that scores `floor`.
     """
-    top = floor if label < 0 else scores[label]
+    right = floor if label < 0 else scores[label]
     for intent in range(intents):
-        top = max(top, scores[intent])
-    for intent in range(intents):
-        scores[intent] = _exp(sharpness * (scores[intent] - top))
-    right = _exp(sharpness * (floor - top)) if label < 0 else scores[label]
+        scores[intent] = _exp(sharpness * (scores[intent] - right))
     if label >= 0:
         scores[label] = 0
-    wrong = float32(0)
+    odds = float32(0)  # of a wrong answer
     for intent in range(intents):
-        wrong += scores[intent]
+        odds += scores[intent]
     if label >= 0:
-        scores[label] = -wrong
-    share = float32(1) / (right + wrong)
+        scores[label] = -odds
+    chance_of_right = float32(1) / (float32(1) + odds)
     for intent in range(intents):
-        scores[intent] *= share
-    return wrong * share
+        scores[intent] *= chance_of_right
+    return odds * chance_of_right
 
 
 @_entry_point(FLOATS, INTS, intp, FLOATS, intp, intp, float32, float32, float32, FLOATS, FLOATS, FLOATS)
@@ -146,27 +139,21 @@ def softmax_slopes(
     to_vectors: Pointer,
     to_prototypes: Pointer,
 ) -> None:
-    """Write the gradients of the cross-entropy of `softmax(sharpness * vectors @ prototypes.T)`.
+    """Write the gradients of the cross-entropy of `softmax(sharpness * scores)`. Overwrites `scores`.
 
-    A sentence with no intent counts for `outside_weight`. `scores` is scratch memory for a float a sentence and intent.
+    `scores` is `vectors @ prototypes.T`. A sentence with no intent counts for `outside_weight`.
     """
     clear(to_vectors, count * dim)
     clear(to_prototypes, intents * dim)
-    for first in range(0, count, _TILE):
-        size = min(_TILE, count - first)
+    for index in range(count):
+        errors = _row(scores, index, intents)
+        least = float32(_NEGLIGIBLE) * _to_errors(errors, intents, labels[index], sharpness, floor)
+        weight = sharpness * outside_weight if labels[index] < 0 else sharpness
         for intent in range(intents):
-            prototype = _row(prototypes, intent, dim)
-            for index in range(size):
-                scores[index * intents + intent] = dot(_row(vectors, first + index, dim), prototype, dim)
-        for index in range(first, first + size):
-            errors = _row(scores, index - first, intents)
-            least = float32(_NEGLIGIBLE) * _to_errors(errors, intents, labels[index], sharpness, floor)
-            weight = sharpness * outside_weight if labels[index] < 0 else sharpness
-            for intent in range(intents):
-                if abs(errors[intent]) > least:
-                    slope = weight * errors[intent]
-                    add_scaled(_row(to_vectors, index, dim), _row(prototypes, intent, dim), slope, dim)
-                    add_scaled(_row(to_prototypes, intent, dim), _row(vectors, index, dim), slope, dim)
+            if abs(errors[intent]) > least:
+                slope = weight * errors[intent]
+                add_scaled(_row(to_vectors, index, dim), _row(prototypes, intent, dim), slope, dim)
+                add_scaled(_row(to_prototypes, intent, dim), _row(vectors, index, dim), slope, dim)
 
 
 @_entry_point(FLOATS, FLOATS, intp, intp, FLOATS, float32)
@@ -178,12 +165,12 @@ def turn_prototypes(prototypes: Pointer, slopes: Pointer, intents: int, dim: int
         slope = _row(slopes, intent, dim)
         add_scaled(slope, prototype, -dot(slope, prototype, dim) / (dot(prototype, prototype, dim) + 1e-12), dim)
         energy += dot(slope, slope, dim)
-    size = rate / math.sqrt(energy / float32(intents * dim))
+    size = rate / root(energy / float32(intents * dim))
     for intent in range(intents):
         prototype = _row(prototypes, intent, dim)
         before = dot(prototype, prototype, dim)
         add_scaled(prototype, _row(slopes, intent, dim), -size * rates[intent], dim)
-        scale(prototype, math.sqrt(before / (dot(prototype, prototype, dim) + 1e-12)), dim)
+        scale(prototype, root(before / (dot(prototype, prototype, dim) + 1e-12)), dim)
 
 
 @_entry_point(FLOATS, FLOATS, FLOATS, INTS, intp, intp, FLOATS)
@@ -256,11 +243,11 @@ def update_rows(
             add_scaled(slope, _row(slopes, links[3 * use], dim), 1, dim)
             use = links[3 * use + 1]
         energies[row] += dot(slope, slope, dim) / float32(dim)
-        root = math.sqrt(energies[row])
-        roots += root
+        own_root = root(energies[row])
+        roots += own_root
         if decay > 0:
             add_scaled(slope, _row(rows, row, dim), decay, dim)
-        add_scaled(_row(rows, row, dim), slope, -rate * rates[row] / (root + damping * typical[0]), dim)
+        add_scaled(_row(rows, row, dim), slope, -rate * rates[row] / (own_root + damping * typical[0]), dim)
     if used > 0:
         typical[0] = roots / float32(used)
 

@@ -89,3 +89,31 @@ def clear(_: Any, vector: Any, dim: Any) -> Any:
             store_vector(builder, builder.gep(vector, [start]), _VECTOR(None))
 
     return types.void(vector, types.intp), generate
+
+
+@intrinsic
+def root(_: Any, value: Any) -> Any:
+    """The square root, as an instruction. `math.sqrt` would call the C library."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.call(builder.module.declare_intrinsic("llvm.sqrt", [_FLOAT]), arguments)
+
+    return types.float32(types.float32), generate
+
+
+@intrinsic
+def sum_chosen(_: Any, total: Any, rows: Any, chosen: Any, count: Any, dim: Any) -> Any:
+    """`total = rows[chosen[:count]].sum(axis=0)`, added up in registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        total, rows, chosen, count, dim = arguments
+        running = cgutils.alloca_once(builder, _VECTOR)
+        with _starts(builder, dim) as (start, _):
+            builder.store(_VECTOR(None), running)
+            with cgutils.for_range(builder, count) as loop:
+                number = builder.sext(builder.load(builder.gep(chosen, [loop.index])), dim.type)
+                row = _load(builder, rows, builder.add(builder.mul(number, dim), start))
+                builder.store(builder.fadd(builder.load(running), row), running)
+            store_vector(builder, builder.gep(total, [start]), builder.load(running))
+
+    return types.void(total, rows, chosen, types.intp, types.intp), generate

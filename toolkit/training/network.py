@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bitintent.core.progress import Tick
-from bitintent.training.calling import run
+from bitintent.training.calling import empty_matrix, run
 from bitintent.training.features import Bags
 from bitintent.training.softmax import Softmax
 from bitintent.training.task import OUTSIDE, by_label, endless_batches
@@ -70,7 +70,7 @@ class Network:
         bags = samples.bags
         kept = Bags(np.empty(count * int(bags.sizes().max()) + 1, np.int32), np.empty(count + 1, np.int32))
         links = np.empty(3 * len(kept.values), np.int32)
-        vectors = np.empty((count, dim), np.float32)
+        vectors = empty_matrix(count, dim)
         lengths = np.empty(count, np.float32)
         dropouts = np.full(len(bags), schedule.dropout, np.float32)
         if samples.labels is not None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bitintent.training.calling import run
+from bitintent.training.calling import empty_matrix, run
 from bitintent.training.task import OUTSIDE_COSINE
 
 # What a sentence with no intent counts for. More would also lower the scores of the intent that it resembles.
@@ -21,10 +21,11 @@ class Softmax:
     """
 
     def __init__(self, prototypes: np.ndarray, sharpness: float, rates: np.ndarray | None = None) -> None:
-        self.prototypes = np.array(prototypes, np.float32, order="C")
+        self.prototypes = empty_matrix(*prototypes.shape)
+        self.prototypes[:] = prototypes
         self._sharpness = float(sharpness)
         self._rates = np.ones(len(prototypes), np.float32) if rates is None else rates.astype(np.float32)
-        self._slopes = np.empty_like(self.prototypes)
+        self._slopes = empty_matrix(*prototypes.shape)
 
     def step(self, vectors: np.ndarray, labels: np.ndarray, rate: float) -> np.ndarray:
         """Learn from a batch of unit `vectors`, with a step whose root mean square is `rate`.
@@ -34,8 +35,8 @@ class Softmax:
         intents, dim = self.prototypes.shape
         vectors = np.ascontiguousarray(vectors, np.float32)
         labels = np.ascontiguousarray(labels, np.int32)
-        scores = np.empty((len(vectors), intents), np.float32)
-        to_vectors = np.empty_like(vectors)
+        scores = vectors @ self.prototypes.T
+        to_vectors = empty_matrix(*vectors.shape)
         inputs = (vectors, labels, len(vectors), self.prototypes, intents, dim, self._sharpness)
         run("softmax_slopes", *inputs, OUTSIDE_COSINE, _OUTSIDE_WEIGHT, scores, to_vectors, self._slopes)
         run("turn_prototypes", self.prototypes, self._slopes, intents, dim, self._rates, float(rate))

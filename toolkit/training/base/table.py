@@ -10,6 +10,7 @@ import numpy as np
 from bitintent.core.errors import BitintentError
 from bitintent.core.files import StrPath, read_file
 from bitintent.core.modelfile import MAX_MODEL_BYTES, Tensor, expect, pack, reporting_damage, unpack
+from bitintent.training.calling import empty_matrix
 from bitintent.training.features import find_places
 
 BASE_DIM = 256
@@ -18,7 +19,7 @@ BASE_PATH = Path(__file__).with_name("base.table")
 _LEVELS = np.array([-1.5, -0.5, 0.5, 1.5], np.float32)
 _SHIFTS = np.arange(0, 8, 2, dtype=np.uint8)
 _BYTE_LEVELS = _LEVELS[np.arange(256)[:, None] >> _SHIFTS & 3]
-_CHUNK = 512  # rows that stay in the cache between unpacking and projecting
+_CHUNK = 512  # rows that stay in the cache while they are unpacked and used
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,11 @@ class Table:
 
     def rows_at(self, places: np.ndarray) -> np.ndarray:
         """The float rows with these numbers. That of -1 is all zeros."""
-        rows = self._levels(places)
-        rows *= np.where(places >= 0, self.scales[places], np.float32(0))[:, None]
+        rows = empty_matrix(len(places), BASE_DIM)
+        scales = np.where(places >= 0, self.scales[places], np.float32(0))
+        for start in range(0, len(places), _CHUNK):
+            part = slice(start, start + _CHUNK)
+            np.multiply(self._levels(places[part]), scales[part, None], out=rows[part])
         return rows
 
     def project(self, places: np.ndarray, matrix: np.ndarray, out: np.ndarray) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from bitintent.models.hd.buckets import pack_rows
 from bitintent.models.hd.spec import MAX_WEIGHT
-from bitintent.training.calling import run
+from bitintent.training.calling import empty_matrix, run
 
 _EMPHASIS = 10.0  # of the prototypes' directions in all, against all directions alike
 _CLIPPED = 0.005  # the share of rows too long for the largest weight, which leaves finer steps for the short
@@ -34,21 +34,24 @@ class Binarizer:
         metric = _metric(prototypes)
         self._step = np.float32(step)
         self._diagonal = metric.diagonal().copy()
-        self._couplings = metric - np.diag(self._diagonal)
+        self._couplings = np.subtract(metric, np.diag(self._diagonal), out=empty_matrix(*metric.shape))
 
     def binarize(self, rows: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The packed signs and the weights of the float32 `rows[chosen]`."""
         dim = rows.shape[1]
         bits = np.empty((len(chosen), dim // 8), np.uint8)
         weights = np.empty(len(chosen), np.uint16)
+        all_signs = empty_matrix(_CHUNK, dim)
+        all_pulls = empty_matrix(_CHUNK, dim)
         for start in range(0, len(chosen), _CHUNK):
             part = slice(start, start + _CHUNK)
             wanted = rows[chosen[part]]
             weights[part] = np.clip(np.rint(root_mean_squares(wanted) / self._step), 1, MAX_WEIGHT)
             wanted *= (1 / (self._step * weights[part]))[:, None]
-            signs = np.copysign(np.float32(1), wanted)
+            signs = np.copysign(np.float32(1), wanted, out=all_signs[: len(wanted)])
             # A sign should agree with its pull: its own wanted value, and the others' error that it can cancel.
-            pulls = (wanted - signs) @ self._couplings + wanted * self._diagonal
+            pulls = np.matmul(wanted - signs, self._couplings, out=all_pulls[: len(wanted)])
+            pulls += wanted * self._diagonal
             run("flip_signs", signs, pulls, len(signs), dim, self._couplings)
             bits[part] = pack_rows(signs)
         return bits, weights

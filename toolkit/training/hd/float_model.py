@@ -14,6 +14,7 @@ from bitintent.models.head import Calibration, Head
 from bitintent.models.scoring import unit
 from bitintent.training import projection
 from bitintent.training.base.table import BASE_DIM, Table
+from bitintent.training.calling import empty_matrix
 from bitintent.training.features import Bags, find_places, hash_features
 from bitintent.training.hd.binarizing import Binarizer, choose_step, root_mean_squares
 from bitintent.training.hd.budget import Budget, plan
@@ -79,16 +80,19 @@ class FloatModel:
         rows = base.rows_at(self._base_places)
         random = np.random.default_rng(seed)
         rows[self.is_new] = (random.random((self.is_new.sum(), BASE_DIM), np.float32) - 0.5) * (12**0.5 * _NEW_SPREAD)
-        vectors = projection.normalize(self.bags.sums(rows))
+        sample = self.epoch[projection.sample(labels[self.epoch], seed)]
         self.trust = np.zeros(len(labels), np.float32)
         if taught:
             asked = taught.sentences
+            vectors = projection.normalize(self.bags.sums(rows))
             blended = projection.blend(taught.vectors, vectors[asked], labels[asked], self.foreign)
             vectors[asked], self.trust[asked] = blended
-        sample = self.epoch[projection.sample(labels[self.epoch], seed)]
-        self._matrix = projection.projection(vectors[sample], labels[sample], budget.dim, seed)
-        self.rows = rows @ self._matrix
-        self.targets = projection.normalize(vectors @ self._matrix)
+            sampled = vectors[sample]
+        else:
+            sampled = projection.normalize(self.bags.subset(sample).sums(rows))
+        self._matrix = projection.projection(sampled, labels[sample], budget.dim, seed)
+        self.rows = np.matmul(rows, self._matrix, out=empty_matrix(len(rows), budget.dim))
+        self.targets = projection.normalize(vectors @ self._matrix if taught else self.bags.sums(self.rows))
         self.prototypes = projection.discriminants(self.targets[sample], labels[sample])
         self._shared = unit(self.targets[sample].mean(axis=0))
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from bitintent.core.modelfile import Tensor
 from bitintent.core.progress import Tick
@@ -46,6 +47,7 @@ def first_model(task: Task, options: Options) -> Model:
     return train_with_holdout(task, fit, SHORT_STEPS, options)
 
 
+@threadpool_limits.wrap(limits=1, user_api="blas")  # so that the order of additions does not depend on the cores
 def add_lesson(encoder: HdEncoder, head: Head, task: Task) -> tuple[HdEncoder, Head]:
     """The encoder and head of a model that has learned `task` too. A lesson that it knows already changes nothing.
 

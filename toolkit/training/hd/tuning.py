@@ -10,7 +10,7 @@ from bitintent.training.network import Network, Samples, Schedule
 from bitintent.training.softmax import Softmax
 from bitintent.training.task import OUTSIDE, Task
 
-_EPOCHS = 7
+_EPOCHS = (7, 4)  # for a task of up to 30,000 sentences, and for one of 100,000 or more
 _LEAST_STEPS = (300, 600)  # for a small task, and for one of 1,500 sentences or more
 _MOST_STEPS = 2000  # past this, batches grow: a step's work on the prototypes is the same for any batch
 _PRUNE_AT, _BINARIZE_AT = 0.33, 0.9  # shares of the steps
@@ -45,11 +45,16 @@ def count_steps(task: Task) -> int:
     """How many steps `tune` takes."""
     count = len(task.texts)
     least = np.interp(count, [500, 1500], _LEAST_STEPS)
-    return int(np.clip(_EPOCHS * count // _batch(count), least, _MOST_STEPS))
+    return int(np.clip(_draws(count) // _batch(count), least, _MOST_STEPS))
+
+
+def _draws(sentences: int) -> int:
+    """How many sentences all the steps should see together."""
+    return int(sentences * np.interp(sentences, [30_000, 100_000], _EPOCHS))
 
 
 def _batch(sentences: int) -> int:
-    return max(int(np.clip(sentences // 8, 32, 128)), _EPOCHS * sentences // _MOST_STEPS)
+    return max(int(np.clip(sentences // 8, 32, 128)), _draws(sentences) // _MOST_STEPS)
 
 
 def _settings(model: FloatModel) -> _Settings:
