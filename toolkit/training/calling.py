@@ -38,5 +38,5 @@ def _function(name: str, *types: type) -> Callable[..., None]:
 def _address(array: np.ndarray) -> int:
     assert array.itemsize == 4 and array.flags.c_contiguous
     if array.flags.writeable and array.size:
-        return ctypes.addressof(ctypes.c_char.from_buffer(array))  # a third of the time of `array.ctypes`
+        return ctypes.addressof(ctypes.c_char.from_buffer(array.data))  # a third of the time of `array.ctypes`
     return array.ctypes.data
