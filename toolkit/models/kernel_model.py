@@ -14,6 +14,8 @@ from bitintent.models.model import E, Model
 if TYPE_CHECKING:
     import numpy as np
 
+    from bitintent.jit.builtin import Loaded
+
 
 class KernelModel(Model[E]):
     kernel: ClassVar[str]  # the module, which has a `classify` and its `entry_points`
@@ -35,6 +37,9 @@ class KernelModel(Model[E]):
     def _speller(self) -> Callable[[Text], Text] | None:
         """What must prepare a text for the kernel, if anything."""
         return None
+
+    def _compiled_classifier(self) -> "tuple[int, Loaded] | None":
+        return None if self._spell else (self._runner.entry_points["classify_spans"], self._runner.loaded)
 
     def predict(self, text: Text, /) -> Prediction:
         return self._runner.predict(self._spell(text) if self._spell else text)

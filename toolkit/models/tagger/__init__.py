@@ -1,0 +1,1 @@
+"""The slot tagger, and the kernel that parses a sentence into commands with it."""

@@ -1,0 +1,18 @@
+"""Reads the tables that `keys` writes."""
+
+from numba.types import int32, intp
+
+from bitintent.jit.intrinsics import Pointer, compiled, field, table
+from bitintent.models.tagger.layout import KeyField
+
+
+@compiled
+def find_key(image: Pointer, key: int) -> int:
+    """The first place of `key`, which is from 0 to 2**31 - 1, or -1 if it is not in the table."""
+    starts = table(image, KeyField.STARTS, int32)
+    keys = table(image, KeyField.KEYS, int32)
+    bucket = intp(key) >> field(image, KeyField.SHIFT)
+    for place in range(starts[bucket], starts[bucket + 1]):
+        if keys[place] == key:
+            return intp(place)
+    return -1

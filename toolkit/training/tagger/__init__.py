@@ -1,0 +1,1 @@
+"""Trains the slot tagger, and distils the context network from which it starts."""
