@@ -6,7 +6,7 @@ import click
 
 import bitintent.benchmarks
 from bitintent.cli.flags import json_option, reads_data
-from bitintent.devices.commands import reports
+from bitintent.devices.commands import given_options, on_devices, reports
 
 
 @click.command()
@@ -14,17 +14,24 @@ from bitintent.devices.commands import reports
 @click.option("--test", required=True, metavar="DATA", help="The sentences to measure on.")
 @click.option("--only", multiple=True, metavar="NAME", help="Run just this entrant. May be repeated.")
 @click.option("--transformer", metavar="NAME", help="The model to fine-tune.  [default: MiniLM-L6]")
+@click.option(
+    "--with",
+    "with_models",
+    multiple=True,
+    metavar="MODEL",
+    help="Also measure this model of your own, as it is. May be repeated.",
+)
+@on_devices
 @reports
 @reads_data("data", "test")
 def compare(data: str, test: str, **options: Any) -> Any:
     """Train our models and the peers on DATA, and measure all alike.
 
-    The entrants are hd, hd-tflite, fasttext, fasttext-quantized, tfidf-svm, model2vec, minilm-onnx, transformer,
-    transformer-gpu and, only on request, bert-large-untrained.
+    The entrants are hd, hd-tflite, fasttext, fasttext-quantized, tfidf-svm, model2vec, minilm-onnx, transformer and
+    transformer-gpu. Data with slots adds hd-parse, crfsuite and transformer-tagger. Only on request:
+    transformer-gpu-half, roberta-base, roberta-base-gpu, roberta-base-gpu-half and bert-large-untrained.
     """
-    return bitintent.benchmarks.compare(
-        data, test, progress=True, **{name: value for name, value in options.items() if value}
-    )
+    return bitintent.benchmarks.compare(data, test, progress=True, **given_options(options))
 
 
 @click.command()

@@ -4,5 +4,6 @@ if [ ! -e android/ready ]; then
     as_root rm -rf android
     as_root mmdebstrap --quiet --variant=apt --include=adb,adbd,toybox,mksh,iproute2 trixie android \
         "$(apt-get indextargets --format '$(REPO_URI)' 'Codename: bookworm' | head -1)"
+    as_root mkdir android/data
     as_root touch android/ready
 fi

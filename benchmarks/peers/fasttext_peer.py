@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from pathlib import Path
     from typing import Any
 
-    from bitintent.data.examples import Example
+    from bitintent.data.examples import Data, Example
     from bitintent.devices.programs.worker import Opened
 
 _PREFIX = "__label__"
@@ -27,14 +27,14 @@ def normalize(text: str) -> str:
     return " ".join(_WORDS.findall(text.lower())).replace(_PREFIX, " ")
 
 
-def train_fastest(examples: "Sequence[Example]", path: "Path") -> None:
+def train_fastest(data: "Data", path: "Path") -> None:
     """Words and bigrams, in the fewest dimensions that cost no accuracy on validation data."""
-    _train(write_lines(examples, path.with_suffix(".txt")), **_FASTEST).save_model(str(path))
+    _train(_lines_of(data, path), **_FASTEST).save_model(str(path))
 
 
-def train_quantized(examples: "Sequence[Example]", path: "Path") -> None:
+def train_quantized(data: "Data", path: "Path") -> None:
     """With subwords, which are its most accurate form, pruned and quantized to 1 MB."""
-    lines = write_lines(examples, path.with_suffix(".txt"))
+    lines = _lines_of(data, path)
     model = _train(lines, dim=64, bucket=200_000, minn=3, maxn=5)
     # A kept row costs a byte for two dimensions, its norm, and 8 bytes in the index of pruned rows.
     fixed = 70_000 + sum(len(label) + 10 + 4 * 64 for label in model.labels) + 12 * len(model.words)
@@ -47,7 +47,8 @@ def open_fasttext(path: str) -> "Opened":
     import fasttext
 
     model = fasttext.load_model(path).f  # the compiled class, without the wrapper's checks and arrays
-    one, many = model.predict, model.multilinePredict
+    one = model.predict
+    many = model.multilinePredict
 
     def predict_many(texts: list[str]) -> "Any":
         return many([text + "\n" for text in texts], 1, 0.0, "strict")
@@ -66,6 +67,7 @@ def test(model: str, lines: str) -> "Any":
 
 
 def write_lines(examples: "Sequence[Example]", path: "Path") -> str:
+    """Write examples in fastText's format, and give the file's path."""
     import random
 
     # Labels are written in hexadecimal, since they may hold spaces. fastText does not shuffle.
@@ -73,6 +75,12 @@ def write_lines(examples: "Sequence[Example]", path: "Path") -> str:
     random.Random(0).shuffle(lines)
     path.write_text("".join(lines), encoding="utf-8", errors="replace")
     return str(path)
+
+
+def _lines_of(data: "Data", model: "Path") -> str:
+    from bitintent.data.examples import read_examples
+
+    return write_lines(read_examples(data), model.with_suffix(".txt"))
 
 
 def _train(lines: str, **settings: int) -> "Any":

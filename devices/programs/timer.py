@@ -1,6 +1,7 @@
 """A `.bit` model as one static timing program, which needs nothing on the board."""
 
 import json
+import math
 import struct
 from collections.abc import Sequence
 from copy import copy
@@ -15,38 +16,40 @@ from bitintent.export.native.targets import TARGETS
 from bitintent.export.templates import fill
 from bitintent.models.kernel_model import KernelModel
 
-_ZIG_TARGETS = {
-    "x86_64": ("x86_64-linux-none",),
-    "aarch64": ("aarch64-linux-none",),
-    "armv7": ("arm-linux-eabihf", "-marm"),
-}
 _COUNTED = 50  # sentences, since counting instructions is slow
 
 
 def run_timer(model: KernelModel, texts: Sequence[str], device: Device) -> dict[str, Any]:
-    """What `worker` would give."""
+    """A result like `worker`'s, whose answers are the top intents before rejection."""
     require("native", "timing a .bit model on a device")
-    (model := copy(model)).threshold = 0
+    model = copy(model)
+    model.threshold = 0
+    model.thresholds = {}
     target = TARGETS[f"linux-{device.architecture}"]
-    objects, mask = build_objects(model, "model", target), sum(1 << core for core in device.cores)
+    objects = build_objects(model, "model", target)
+    # A system call's number goes in r7, which Thumb code keeps for its frame pointer.
+    options = [*target.glue, "-marm"] if target.is_32_bit else target.glue
 
     def install(sentences: Sequence[str]) -> bytes:
-        data = b"".join(struct.pack("<H", len(cut := to_utf8(text)[: model.max_bytes])) + cut for text in sentences)
-        glue = compile_c(
-            fill("devices.programs", "timer.c", sentences=len(sentences), input=len(data)),
-            *_ZIG_TARGETS[device.architecture],
-        )
-        device.put("timer", link([glue, *objects], "timer", "model", target))
-        return data
+        """Put the program there, built for these sentences. Gives them as it reads them."""
+        cut = [to_utf8(text)[: model.max_bytes] for text in sentences]
+        packed = b"".join(struct.pack("<H", len(text)) + text for text in cut)
+        source = fill("devices.programs", "timer.c", sentences=len(sentences), input=len(packed))
+        device.put("timer", link([compile_c(source, *options), *objects], "timer", "model", target))
+        return packed
 
-    data = install(texts)
-    result = json.loads(device.run(["./timer"], struct.pack("<3I", not device.is_emulated, 0, mask) + data))
-    result["answers"] = [(None, *model.intents)[number] for number in result.pop("numbers")]
+    packed = install(texts)
+    result = json.loads(device.run(["./timer"], _job(is_timed=not device.is_emulated, cores=device.cores) + packed))
+    result["answers"] = [model.intents[number - 1] if number else None for number in result.pop("numbers")]
     if device.counts_instructions:
-        sample = texts[:: -(-len(texts) // _COUNTED)]
-        data = install(sample)
-        without, once = (
-            device.count_instructions("./timer", struct.pack("<3I", 0, passes, 0) + data) for passes in (0, 1)
-        )
-        result["instructions"] = round((once - without) / len(sample))
+        sample = texts[:: math.ceil(len(texts) / _COUNTED)]
+        packed = install(sample)
+        baseline = device.count_instructions("./timer", _job() + packed)
+        with_a_pass = device.count_instructions("./timer", _job(extra_passes=1) + packed)
+        result["instructions"] = round((with_a_pass - baseline) / len(sample))
     return result | {"runtime": f"native code for {device.architecture}"}
+
+
+def _job(is_timed: bool = False, extra_passes: int = 0, cores: Sequence[int] = ()) -> bytes:
+    """The start of the program's input."""
+    return struct.pack("<3I", is_timed, extra_passes, sum(1 << core for core in set(cores)))

@@ -13,6 +13,7 @@ from bitintent.devices.transports.local import Local, Qemu
 from bitintent.devices.transports.remote import Adb, Ssh
 
 _KINDS: dict[str, type[Device]] = {"local": Local, "qemu": Qemu, "ssh": Ssh, "adb": Adb}
+_LONGEST_TIMEOUT = 1_000_000
 _TYPES: dict[str, Any] = {
     "address": str,
     "cores": list,
@@ -28,11 +29,14 @@ _TYPES: dict[str, Any] = {
 def find_device(name: str, file: StrPath | None, given: dict[str, Any]) -> Device:
     """`given` are settings that outrank the file's."""
     entry: dict[str, Any] = {"address": name} if name == "local" or ":" in name else _look_up(name, file)
-    address, settings = entry.pop("address", ""), Settings(**entry | given)
+    address = entry.pop("address", "")
+    settings = Settings(**entry | given)
     if address.partition(":")[0] not in _KINDS:
         raise BitintentError(f"{address!r} is no device: write local, qemu:CPU, ssh://USER@HOST or adb://SERIAL")
     if not all(type(core) is int and 0 <= core < 32 for core in settings.cores):
         raise BitintentError(f"cores must be numbers from 0 to 31, not {settings.cores}")
+    if not 0 < settings.timeout <= _LONGEST_TIMEOUT:
+        raise BitintentError(f"the timeout must be over 0 and at most {_LONGEST_TIMEOUT} s, not {settings.timeout:g}")
     return _KINDS[address.partition(":")[0]](address, settings)
 
 

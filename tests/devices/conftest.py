@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import pytest
 
-from tests.support import need, need_program, run, tool
+from tests.support import HOME_TRAIN, TINY, need, need_module, need_pretrained, need_program, run, tool
 
 
 class Board(NamedTuple):
@@ -68,3 +68,28 @@ def board(tmp_path):
     for server in servers:
         server.terminate()
         server.wait()
+
+
+class OwnClassifier(NamedTuple):
+    folder: Path
+    onnx: Path
+
+
+@pytest.fixture(scope="session")
+def own_classifier(tmp_path_factory):
+    """A fine-tuned BERT as transformers saves it, and as PyTorch exports it, with its weights in a second file."""
+    need_module("torch")
+    need_pretrained(TINY, "config.json")
+    import torch
+
+    from bitintent.benchmarks.peers.transformer_peer import fine_tune
+    from bitintent.loading.pytorch import load_model
+
+    folder = tmp_path_factory.mktemp("classifier")
+    fine_tune(HOME_TRAIN, folder, TINY)
+    network, tokenizer = load_model(folder, "AutoModelForSequenceClassification", attn_implementation="eager")
+    example = dict(tokenizer(["turn it on"], return_tensors="pt"))
+    (folder / "onnx").mkdir()
+    shapes = {name: {1: "tokens"} for name in example}
+    torch.onnx.export(network, (), folder / "onnx/model.onnx", kwargs=example, dynamic_shapes=shapes)
+    return OwnClassifier(folder, folder / "onnx/model.onnx")

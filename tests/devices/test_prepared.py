@@ -39,7 +39,7 @@ def test_labels_are_numbers_one_hot_rows_or_names(tmp_path, arrays, labels):
         ({"x": ROWS, "labels": np.array(["a", "b", None])}, "pickled"),
         ({"x": ROWS, "labels": [0, 0.5, 1]}, "class numbers"),
         ({"x": ROWS, "labels": [0, -1, 1]}, "class numbers"),
-        ({"x": ROWS, "labels": ["a", "b", "a"]}, "do not list"),
+        ({"x": ROWS, "labels": ["a", "b", "a"], "intents": ["a", "c"]}, "do not list"),
         ({"x": ROWS, "labels": [0, 1, 2], "intents": ["a", "b"]}, "only 2 intents"),
         ({"x": ROWS, "intents": ["a", "a"]}, "different names"),
         ({"x": ROWS * np.nan}, "NaN"),

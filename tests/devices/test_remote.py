@@ -1,6 +1,9 @@
 import json
 import os
+import signal
 import socket
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -9,10 +12,11 @@ import pytest
 
 import bitintent
 from bitintent import BitintentError
+from bitintent.benchmarks import compare
 from bitintent.devices import bench
 from bitintent.devices.transports.finding import find_device
 from bitintent.export import export_model
-from tests.support import HOME_TEST, cli, need_module, run, tool
+from tests.support import HOME_TEST, HOME_TRAIN, cli, need_module, run, tool
 
 pytestmark = pytest.mark.slow
 
@@ -39,15 +43,19 @@ def test_a_bit_model_needs_nothing_on_the_board_and_leaves_nothing(board, home, 
     assert not list(pi.home.iterdir())
 
 
-def test_every_kind_gets_its_f1_from_emulated_aarch64(board, net, home_bit, home_tflite, encoder_onnx, tmp_path):
+def test_every_kind_gets_its_f1_from_emulated_aarch64(
+    board, net, home_bit, home_tflite, encoder_onnx, own_classifier, tmp_path
+):
     net("binary-lenet").save(tmp_path / "lenet.bit")
     lenet = export_model(net("binary-lenet"), tmp_path / "lenet.tflite", to="tflite").path
-    pi, files = board("arm64"), [home_bit, tmp_path / "lenet.bit", home_tflite, lenet, encoder_onnx]
+    pi = board("arm64")
+    in_onnxruntime = [encoder_onnx, own_classifier.onnx, own_classifier.folder]
+    files = [home_bit, tmp_path / "lenet.bit", home_tflite, lenet, *in_onnxruntime]
     assert "--install-runtime" in on(pi, home_tflite, python="python3.11")[0].error
     for path, result in zip(files, on(pi, *files, python="python3.11", install_runtime=True), strict=True):
         assert (result.error, result.emulated, result.latency_us.p50, result.peak_rss_bytes) == (None, True, None, None)
         assert result.macro_f1 == pytest.approx(
-            bitintent.evaluate(path, HOME_TEST).macro_f1, abs=0.005 * (path == encoder_onnx)
+            bitintent.evaluate(path, HOME_TEST).macro_f1, abs=0.005 if path in in_onnxruntime else 0
         )
     assert [path.name for path in pi.home.iterdir()] == [".bitintent-runtime"]
 
@@ -66,6 +74,11 @@ def test_qemu_gives_parity_and_instructions_but_no_time(home_bit, home_tflite, t
     bit, tflite = bench([home_bit, home_tflite], HOME_TEST, devices=["qemu:cortex-a53"], root=str(tool("arm64")))
     assert (bit.emulated, bit.agreement, tflite.agreement, bit.latency_us.p50) == (True, 1, 1, None)
     assert 1000 < bit.instructions < 10_000
+
+
+def test_a_pi_zero_gets_code_for_its_cpu(home_bit):
+    (result,) = bench([home_bit], HOME_TEST, devices=["qemu:arm1176"])
+    assert (result.error, result.agreement, result.facts["userland"]) == (None, 1, "armv6")
 
 
 def test_a_failed_device_leaves_the_others_results(board, home_bit, tmp_path):
@@ -125,25 +138,26 @@ def test_a_lost_connection_or_a_stuck_job_leaves_no_process(board, fault):
     assert eventually(lambda: not (sleeper.exists() and sleeper.read_bytes()) and not list(pi.home.iterdir()))
 
 
-# No adb daemon is at hand. This stand-in takes the arguments that adb's manual gives, and runs the script here.
-ADB = """#!/bin/sh
-[ "$1 $3 $4" = "-s shell -T" ] || exit 99
-[ "$2" = phone ] || { echo "adb: device '$2' not found" >&2; exit 1; }
-exec sh -c "$5"
-"""
-TOOL = '#!/bin/sh\n[ "$1" = --graph=artifact ] && echo "Init: 9, Inference (avg): 41.5" >&2\n'
+def test_sigterm_leaves_nothing_on_the_board(board, home_bit, tmp_path):
+    pi = board()
+    (tmp_path / "devices.toml").write_text(f"[pi]\naddress = {pi.address!r}\nssh_options = {pi.options!r}\n")
+    command = [sys.executable, "-m", "bitintent", "bench", home_bit, "--device=pi", "--devices-file", "devices.toml"]
+    with subprocess.Popen(command, cwd=tmp_path) as process:
+        while process.poll() is None and not list(pi.home.glob("*/timer")):
+            time.sleep(0.01)
+        process.terminate()
+    assert process.returncode == 128 + signal.SIGTERM
+    assert eventually(lambda: not list(pi.home.iterdir()))
 
 
-def test_adb_and_a_benchmark_tool(home_bit, home_tflite, tmp_path, monkeypatch):
-    need_module("ziglang")
-    (tmp_path / "adb").write_text(ADB)
-    (tmp_path / "adb").chmod(0o755)
-    (tmp_path / "tool").write_text(TOOL)
-    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
-    bit, tflite, absent, _ = bench([home_bit, home_tflite], HOME_TEST, devices=["adb://phone", "adb://other"])
-    assert bit.agreement == 1 and "--benchmark-tool" in tflite.error and "adb devices" in absent.error
-    (timed,) = bench([home_tflite], HOME_TEST, devices=["adb://phone"], benchmark_tool=str(tmp_path / "tool"))
-    assert (timed.latency_us.mean, timed.macro_f1) == (41.5, None) and timed.runtime.startswith("benchmark_model")
-    (foreign,) = bench([home_tflite], devices=["adb://phone"], benchmark_tool=str(tool("arm64/bin/tar")))
-    assert "for another CPU" in foreign.error
+def test_compare_measures_on_a_board_what_can_run_there(board):
+    need_module("sklearn")
+    pi = board()
+    settings = {"devices": [pi.address], "ssh_options": pi.options}
+    names = ["hd", "tfidf-svm", "transformer-gpu"]
+    hd, tfidf, on_gpu = compare(HOME_TRAIN, HOME_TEST, only=names, python=sys.executable, **settings)
+    assert (hd.device, hd.agreement) == (pi.address, 1) and hd.runtime.startswith("native")
+    assert tfidf.error is None and tfidf.accuracy > 0.8 and tfidf.latency_us.p50 > 0
+    assert (on_gpu.error, on_gpu.accuracy) == (None, None) and "GPU" in on_gpu.skipped
+    (without,) = compare(HOME_TRAIN, HOME_TEST, only=["tfidf-svm"], python="no-python", **settings)
+    assert without.error is None and "--python" in without.skipped

@@ -144,7 +144,7 @@ def test_a_fine_tuned_classifier_teaches_from_unlabelled_traffic(corpus, train, 
     from bitintent.benchmarks.peers.transformer_peer import fine_tune
 
     examples = read_examples(HOME_TRAIN)
-    fine_tune(TINY, examples, tmp_path / "own")
+    fine_tune(examples, tmp_path / "own", TINY)
     few = list({intent: (text, intent) for text, intent in examples}.values())
     model = bitintent.train(few, teacher=tmp_path / "own", unlabelled=HOME_TRAIN)
     assert model.training["examples"] == 9 and model.training["unlabelled"] > 130

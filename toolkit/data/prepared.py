@@ -8,6 +8,7 @@ names the network's outputs in order. Every other array is an input, whose first
 
 import io
 import math
+import os
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -32,6 +33,7 @@ class Prepared:
     inputs: dict[str, np.ndarray]  # by their names in the file, in its order
     labels: list[str]  # one an example, or none if the file has none. A class with no name is its number as text.
     intents: tuple[str, ...] = ()  # the names of the network's outputs, where the file gives them
+    has_names: bool = False  # whether `labels` are names, and not class numbers
 
     def __len__(self) -> int:
         return len(next(iter(self.inputs.values())))
@@ -50,7 +52,7 @@ class Prepared:
 
 def is_prepared(data: object) -> bool:
     """Whether `data` is the path of an `.npz` file, and not sentences."""
-    return not isinstance(data, list | tuple | dict) and str(data).lower().endswith(".npz")
+    return isinstance(data, str | os.PathLike) and os.fspath(data).lower().endswith(".npz")
 
 
 def read_prepared(path: StrPath) -> Prepared:
@@ -70,6 +72,7 @@ def read_prepared(path: StrPath) -> Prepared:
     arrays = _read_arrays(read_file(path, MAX_PREPARED_BYTES), name)
     intents = _read_intents(arrays.pop("intents"), name) if "intents" in arrays else ()
     label_key = next((key for key in _LABEL_KEYS if key in arrays), None)
+    has_names = bool(intents) or (label_key is not None and arrays[label_key].dtype.kind in "US")
     labels = _read_labels(arrays.pop(label_key), intents, name) if label_key else []
     if not arrays:
         raise BitintentError(f"{name} holds no inputs: write it with np.savez(path, inputs=..., labels=...)")
@@ -81,7 +84,7 @@ def read_prepared(path: StrPath) -> Prepared:
     if len(set(counts.values())) > 1:
         listed = ", ".join(f"{key!r} has {count}" for key, count in counts.items())
         raise BitintentError(f"the arrays in {name} must have one row an example, but {listed}")
-    return Prepared(name, arrays, labels, intents)
+    return Prepared(name, arrays, labels, intents, has_names)
 
 
 def _read_arrays(data: bytes, name: str) -> dict[str, np.ndarray]:
@@ -135,11 +138,8 @@ def _read_labels(array: np.ndarray, intents: Sequence[str], name: str) -> list[s
         array = array[:, 0]
     if array.ndim == 1 and array.dtype.kind in "US":
         labels = _as_names(array)
-        if unknown := sorted(set(labels) - set(intents)):
-            raise BitintentError(
-                f"{name} has the label {unknown[0]!r}, which its 'intents' do not list: "
-                "save there the names of the model's outputs, in order"
-            )
+        if intents and (unknown := sorted(set(labels) - set(intents))):
+            raise BitintentError(f"{name} has the label {unknown[0]!r}, which its 'intents' do not list")
         return labels
     if array.dtype.kind in "biuf" and _is_one_hot(array):
         array = array.argmax(axis=1)
