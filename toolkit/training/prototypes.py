@@ -21,7 +21,7 @@ _RIVALS = 100  # the nearest intents that take part, besides the new
 _MOST_INVOLVED = 2000  # the cost grows with their square, so with more the ridge regression stands
 _MARGIN = 0.05  # by which a corrected sentence's intent should lead
 _ROUNDS = 20
-_CORRECTION_RIDGE = 0.3
+_CORRECTION_RIDGE = 0.05
 
 
 def class_means(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:

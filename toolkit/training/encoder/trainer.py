@@ -20,7 +20,7 @@ from bitintent.training.task import OUTSIDE, Task, check_learnable, endless_batc
 
 _BATCH = 256
 _EPOCHS, _LEAST_STEPS = 12, 100
-_RATE = 0.006
+_RATE = 0.003
 _SHARPNESS = 22.0
 _DROPOUT = 0.1  # the share of a vector's dimensions left out of each step
 _EDGE_SHARE = 0.55  # of the examples' mean best score, since scores' range depends on the encoder and the head

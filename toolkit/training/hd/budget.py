@@ -19,7 +19,7 @@ _SETTINGS = 1000  # bytes of a file's header, besides the intents' names
 _MIN_BUCKETS = 16
 # Rows of 128 bits are quicker, and twice as many fit. They lose only with many intents and room to spare.
 _WIDE_INTENTS, _WIDE_BUCKETS = 100, 1500
-_ENOUGH_BUCKETS, _ENOUGH_PER_INTENT = 2000, 100  # a task with few intents gains nothing from more
+_ENOUGH_BUCKETS, _ENOUGH_PER_INTENT = 1500, 100  # a task with few intents gains nothing from more
 _LEAST_DEFAULT_BUCKETS = 2500
 _CENTRES_FROM = 3000  # bytes of the file for each intent
 _SMALL = 50_000  # bytes, under which the fold table is compact
