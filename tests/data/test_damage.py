@@ -16,7 +16,7 @@ import bitintent
 from bitintent import BitintentError
 from bitintent.cli.streaming import read_lines
 from bitintent.core.files import check_output
-from bitintent.data.examples import read_dataset, read_examples
+from bitintent.data.examples import read_dataset, read_examples, read_sentences
 from tests.data.files import as_bytes, left_out, read_files, write
 from tests.data.samples import SAMPLES
 from tests.data.test_tables import as_csv, workbook
@@ -289,3 +289,14 @@ def test_mangled_files_of_every_format_are_read_or_refused(folder):
 
     read_mangled()
     assert min(outcomes["read"], outcomes["refused"]) > 30
+
+
+def test_a_mistyped_split_lets_no_test_row_into_training(tmp_path):
+    table = "text,label,split\nhi,a,train\nyo,a,trian\nhey,a,test\nbye,b,train\n"
+    dataset = read_files(tmp_path, {"a.csv": table})
+    assert ([row.text for row in dataset.rows], sum(left_out(dataset).values())) == (["hi", "bye"], 2)
+
+
+def test_plain_sentences_with_a_comma_are_not_a_table(tmp_path):
+    lines = ["turn it off, please", "stop the music, now"]
+    assert read_sentences(write(tmp_path, {"a.csv": "\n".join(lines)}) / "a.csv") == lines

@@ -131,3 +131,19 @@ def test_check_shows_slots_negatives_and_what_is_left_out(tmp_path):
     assert "1 and 1 synonyms" in shown
     assert "Read 1 negative, which should get no intent" in shown
     assert "Left out 1 row of the test split" in shown
+
+
+@pytest.mark.parametrize(
+    ("more", "expected", "missed"),
+    [
+        ({"slots": {"room": "Hall", "level": None}}, "dim the [hall](room)", 0),
+        ({"slots": {"room": "all"}}, "dim the hall", 1),
+        ({"entities": [[8, 12, "room"]]}, "dim the [hall](room)", 0),
+        ({"entities": [{"entity": "room", "start": 2, "end": 3, "text": "hall"}]}, "dim the hall", 1),
+        ({"tags": ["E-mail"]}, "dim the hall", 0),
+        ({"text": "dim the [hall]（room）"}, "dim the [hall](room)", 0),
+    ],
+)
+def test_other_ways_to_write_a_records_slots(tmp_path, more, expected, missed):
+    dataset = read_files(tmp_path, {"a.json": [{"text": "dim the hall", "intent": "dim"} | more]})
+    assert (marked(dataset.rows[0]), sum(left_out(dataset).values())) == (expected, missed)

@@ -11,7 +11,7 @@ import bitintent
 from bitintent import BitintentError
 from bitintent.data.examples import read_dataset
 from bitintent.data.templates.sampling import PER_INTENT, PER_TEMPLATE
-from tests.data.files import marked, read_files
+from tests.data.files import marked, read_files, write
 from tests.support import need_module
 
 
@@ -138,3 +138,9 @@ def test_home_assistants_english_templates_train_a_small_model():
         "what time is it": "HassGetCurrentTime",
     }
     assert {text: model.predict(text).intent for text in expected} == expected
+
+
+def test_a_home_assistant_file_takes_rules_from_beside_it_and_knows_the_homes_own(tmp_path):
+    write(tmp_path, {"_common.yaml": "language: en\nexpansion_rules: {air: air}\nlists: {area: {values: [den]}}"})
+    dataset = read_files(tmp_path, {"air.yaml": home_assistant("<air> the <area>")})
+    assert said(dataset) == ["air the [den](area)"]

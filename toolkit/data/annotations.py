@@ -14,7 +14,10 @@ _NAME_KEYS = ("name", "entity", "category", "slot", "label", "type")
 
 
 def are_tags(tags: Sequence[object]) -> bool:
-    return bool(tags) and all(isinstance(tag, str) and TAG.fullmatch(tag) for tag in tags)
+    """Whether these tag a sentence's tokens, and are not keywords such as "E-mail"."""
+    if not tags or not all(isinstance(tag, str) and TAG.fullmatch(tag) for tag in tags):
+        return False
+    return "O" in tags or "NoLabel" in tags or str(tags[0]).startswith("B-")
 
 
 def with_tags(row: Row, tokens: Sequence[str], tags: Sequence[str]) -> Row:
@@ -64,7 +67,7 @@ def _spans_of(text: str, slot: Entry) -> Iterator[Span]:
         for child in slot["children"]:
             yield from _spans_of(text, child)
         return
-    if name and slot.has("start", "end"):
+    if name and slot.has("start", "end") and slot["start"].text.lstrip("-").isdecimal():
         start, end = slot["start"].integer, slot["end"].integer
     elif name and slot.has("startPos", "endPos"):  # LUIS, whose end is the last character
         start, end = from_utf16(text, slot["startPos"].integer, slot["endPos"].integer + 1)
@@ -73,9 +76,24 @@ def _spans_of(text: str, slot: Entry) -> Iterator[Span]:
     else:
         reading.leave_out("slots with no name or offsets", slot.place)
         return
+    words = slot["text"].value
+    if isinstance(words, str) and words.strip().casefold() != text[start:end].strip().casefold():
+        reading.leave_out("slots whose offsets miss their words", slot.place)  # as where they count tokens
+        return
     value = slot["value"].value
     is_canonical = isinstance(value, str) and value != text[start:end]
     yield Span(slot_name(reading, name, slot["role"].text), start, end, str(value) if is_canonical else None)
+
+
+def find_words(text: str, slots: Entry) -> Iterator[Span]:
+    """The spans for an object that gives each slot's words, where those stand just once in `text`."""
+    for name, words in slots.pairs():
+        pattern = rf"(?<![A-Za-z0-9]){re.escape(str(words.value))}(?![A-Za-z0-9])"
+        found = list(re.finditer(pattern, text, re.IGNORECASE)) if words and isinstance(words.value, str) else []
+        if len(found) == 1:
+            yield Span(name, *found[0].span())
+        elif words:
+            slots.source.reading.leave_out("slots whose words are not once in the text", words.place)
 
 
 def from_utf16(text: str, start: int, end: int) -> tuple[int, int]:

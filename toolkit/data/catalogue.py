@@ -70,9 +70,9 @@ def read_text_file(source: Source, companions: Files) -> Iterable[Row]:
         return rows
     opening = source.text[:5000].lstrip()
     if source.suffix in JSON_SUFFIXES or (source.suffix not in YAML_SUFFIXES and _JSON_OPENING.match(opening)):
-        return _read_documents(source, is_yaml=False)
+        return _read_documents(source, {}, is_yaml=False)
     if source.suffix in YAML_SUFFIXES or _YAML_OPENING.search(opening):
-        return _read_documents(source, is_yaml=True)
+        return _read_documents(source, companions, is_yaml=True)
     return read_lines(source)
 
 
@@ -84,10 +84,12 @@ def read_lines(source: Source) -> Iterable[Row]:
     return delimited.read(source)
 
 
-def _read_documents(source: Source, *, is_yaml: bool) -> Iterable[Row]:
+def _read_documents(source: Source, companions: Files, *, is_yaml: bool) -> Iterable[Row]:
     documents = parse_documents(source, is_yaml=is_yaml)
     # The lines of JSON Lines are records. Asking every product about each would only be slow.
     if products_of(documents if is_yaml else documents[:1]):
+        for companion in companions.values():
+            documents += parse_documents(companion, is_yaml=is_yaml)
         return read_products(documents, source.reading)
     source.note("YAML" if is_yaml else "JSON" if len(documents) == 1 else "JSON Lines")
     return records.read(documents, source.reading)

@@ -74,11 +74,8 @@ def _split_files(files: Files) -> dict[PurePosixPath, str]:
     kinds = {(path.parent, files[path].suffix) for path in splits}
     if "train" not in splits.values() or not any(suffix in (*_TABLE_SUFFIXES, ".json", ".txt") for _, suffix in kinds):
         return {}
-    others = [source for path, source in files.items() if path not in splits]
-    if any(suffix in (".json", ".txt") for _, suffix in kinds):  # `train` may as well be an intent about railways
-        is_intent = any(source.suffix == suffix for source in others for _, suffix in kinds)
-        if is_intent or len(splits) == 1:
-            return {}
+    if len(splits) == 1 and any(suffix in (".json", ".txt") for _, suffix in kinds):
+        return {}  # `train` by itself may as well be an intent about railways
     if len(kinds) > 1:
         names = " and ".join(str(path) for path, split in splits.items() if split == "train")
         raise BitintentError(f"the splits are in several folders or formats, as in {names:.200}: name one")

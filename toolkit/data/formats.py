@@ -33,6 +33,8 @@ def _companions(path: Path, reading: Reading) -> Files:
         beside = [path.with_name("label"), path.with_name("seq.out")]
     elif path.suffix == ".intent":
         beside = sorted(path.parent.glob("*.entity"))
+    elif path.suffix == ".yaml" and path.name != "_common.yaml":
+        beside = [path.with_name("_common.yaml")]  # Home Assistant's rules and lists
     elif path.suffix == ".ini":
         slots = list_folder(path.with_name("slots"), reading)
         return {"slots" / name: source for name, source in slots.items()}

@@ -11,7 +11,9 @@ from bitintent.data.reading import Reading
 
 # [words](entity), [words](entity:value), [words]{"entity": ...} and [words][{"entity": ...}, ...]
 _MARKUP = re.compile(
-    r"\[(?P<words>[^\[\]]+)\](?:\((?P<name>[^():]+)(?::(?P<value>[^()]+))?\)|(?P<json>\{[^{}]+\}|\[\s*\{[^\[\]]*\]))"
+    r"\[(?P<words>[^\[\]]+)\]"
+    r"(?:[(（](?P<name>[^()（）:]+)(?::(?P<value>[^()（）]+))?[)）]"  # a Chinese or Japanese keyboard types wide ones
+    r"|(?P<json>\{[^{}]+\}|\[\s*\{[^\[\]]*\]))"
 )
 _SLOT_NAME = re.compile(r"(?!\d)\w[^\x00-,./:-@\[-^`{-\x7f]*")  # no ASCII punctuation but `-` and `_`
 _LINK_SCHEMES = ("http", "https", "ftp", "file", "mailto", "tel")

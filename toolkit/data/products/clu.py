@@ -23,9 +23,9 @@ def read(documents: list[Entry], reading: Reading) -> Iterator[Row]:
                 for synonyms in value["synonyms"]:
                     said = synonyms["values"].texts
                     reading.add_value(entity["category"].text, value["listKey"].text, said, synonyms["language"].text)
-        used = {utterance["intent"].text for utterance in assets["utterances"]}
+        used = {"None"} | {utterance["intent"].text for utterance in assets["utterances"]}
         for intent in assets["intents"]:
-            if intent["category"].text not in (*used, "None"):
+            if intent["category"].text not in used:
                 reading.leave_out(NO_EXAMPLES, intent.place)
         rows = []
         for utterance in assets["utterances"]:

@@ -13,7 +13,7 @@ from bitintent.data.annotations import TAG, with_tags
 from bitintent.data.dataset import Row
 from bitintent.data.source import Source
 
-_COMMENT = re.compile(r"# *([\w-]+) *[=:](.*)|# .*")
+_COMMENT = re.compile(r"#\s*([\w-]+)\s*[=:](.*)|#\s.*")
 
 
 def recognises(source: Source) -> bool:

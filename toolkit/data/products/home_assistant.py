@@ -12,6 +12,8 @@ from bitintent.data.templates.parts import Choice, Meaning, Numbers, Part, Slot,
 from bitintent.data.templates.sampling import expand
 from bitintent.data.templates.syntax import parse_hassil
 
+_HOME_LISTS = ("name", "area", "floor")  # filled from the user's home while Home Assistant runs
+
 
 def recognises(document: Entry) -> bool:
     match document.value:
@@ -81,6 +83,8 @@ class _Definitions:
         """A shared rule is parsed again for each group, since it may name the group's own lists."""
         if name not in self.parsed_rules:
             rule = self.rules.get(name, self.outer.rules.get(name) if self.outer else None)
+            if rule is None and name in _HOME_LISTS:  # Home Assistant has a rule for each, which users' files name
+                return Slot(name, self._values_of(name))
             if rule is None:
                 return None
             self.parsed_rules[name] = self.parse(rule)
@@ -89,10 +93,12 @@ class _Definitions:
     def _slot(self, template: Entry, reference: Any) -> Part:
         if reference.is_inline_range:
             return Slot(reference.slot_name, Numbers.checked(template.place, *reference.get_inline_range()))
-        body = self._list(reference.list_name)
-        if body is None and reference.list_name == "name":  # Home Assistant fills this list with the user's devices
-            body = Choice([StandIn((domain, "device")) for domain in self.domains])
-        return Slot(reference.slot_name, body or StandIn((reference.list_name,)))
+        return Slot(reference.slot_name, self._values_of(reference.list_name))
+
+    def _values_of(self, name: str) -> Part:
+        if listed := self._list(name):
+            return listed
+        return Choice([StandIn((domain, "device")) for domain in self.domains]) if name == "name" else StandIn((name,))
 
     def _list(self, name: str) -> Part | None:
         if name not in self.lists:

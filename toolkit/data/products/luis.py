@@ -28,9 +28,9 @@ def read(documents: list[Entry], reading: Reading) -> Iterator[Row]:
                 entities.add(entity["name"].text, value["canonicalForm"].text, value["list"].texts)
         for regex in app["regex_entities"]:
             reading.leave_out(REGEXES, regex.place)
-        used = {example["intent"].text for example in [*app["utterances"], *app["patterns"]]}
+        used = {"None"} | {example["intent"].text for example in [*app["utterances"], *app["patterns"]]}
         for intent in app["intents"]:
-            if intent["name"].text not in (*used, "None"):
+            if intent["name"].text not in used:
                 reading.leave_out(NO_EXAMPLES, intent.place)
         rows = [utterance_row(utterance, language, reading) for utterance in app["utterances"]]
         yield from mark_listed_values(rows, list(entities.choices), reading)

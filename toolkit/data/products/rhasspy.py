@@ -36,7 +36,8 @@ def _has_sentences(source: Source) -> bool:
 
 
 def _lines(source: Source) -> Iterator[tuple[str, str]]:
-    return ((place, line) for place, line in source.lines() if not line.startswith(("#", ";")))
+    """Without their comments."""
+    return ((place, line.partition(" # ")[0]) for place, line in source.lines() if not line.startswith(("#", ";")))
 
 
 def read(files: Files) -> Iterator[Row]:

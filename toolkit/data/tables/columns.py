@@ -101,6 +101,8 @@ def guess_columns(rows: Sequence[Sequence[str]], reading: Reading) -> Columns | 
     if options.text_column or options.label_column or len(pairs) < 2 or not is_two_wide:
         return None
     for text, label in ((0, 1), (1, 0)):
+        if len({pair[label] for pair in pairs}) == len(pairs) and not reading.labelled:
+            continue  # as likely to be plain sentences, each with a comma
         if _are_sentences_and_labels([pair[text] for pair in pairs], [pair[label] for pair in pairs]):
             return Columns(text, label, [])
     return None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from typing import Any
 
-from bitintent.data.annotations import are_tags, read_offsets, with_tags
+from bitintent.data.annotations import are_tags, find_words, read_offsets, with_tags
 from bitintent.data.dataset import Row
 from bitintent.data.documents import Entry
 from bitintent.data.reading import NO_EXAMPLES, Reading
@@ -130,7 +130,7 @@ def _objects(records: list[Entry], keys: tuple[str, ...], columns: Columns, read
             label = reading.one_label(record.place, record[keys[columns.label]].each())
             cells[columns.label] = label.text if label is not None else ""
         slots = None if slots_at is None else values[slots_at]
-        if slots and isinstance(slots, list):
+        if slots and isinstance(slots, list | dict):
             with_slots[record.place] = record[keys[slots_at or 0]]
         for place, text in _texts(record, keys[columns.text], slots, reading):
             table.places.append(place)
@@ -156,6 +156,12 @@ def _texts(record: Entry, key: str, slots: Any, reading: Reading) -> list[tuple[
 
 
 def _with_slots(row: Row, slots: Entry) -> Row:
+    """Slots may be tags, objects with offsets, spaCy's [start, end, name], or each name with its words."""
+    if slots.has():
+        return row._replace(spans=tuple(find_words(row.text, slots)))
     if are_tags(slots.value):
         return with_tags(row, row.text.split(), slots.value)
+    if _is_list_of(slots.value, list):
+        keyed = [dict(zip(("start", "end", "name"), slot, strict=False)) for slot in slots.value]
+        slots = Entry(keyed, slots.place, slots.source)
     return row._replace(spans=read_offsets(row.text, slots)) if _is_list_of(slots.value, dict) else row

@@ -102,7 +102,7 @@ def _languages(table: Table) -> list[str]:
 
 
 def _splits(table: Table) -> list[str]:
-    """A column gives the split only if all its cells name one, or if it is `training` and they are true or false."""
+    """A column gives the split if its cells name splits, or if it is `training` and they are true or false."""
     index = table.columns.optional("split")
     if index is None:
         return table.column(None)
@@ -111,8 +111,9 @@ def _splits(table: Table) -> list[str]:
         names = {cell: {"true": "train", "false": "test"}.get(cell.strip().lower(), "") for cell in set(cells)}
     else:
         names = {cell: split_named(cell) for cell in set(cells)}
-    is_split = all(name or not cell.strip() for cell, name in names.items())
-    return [names[cell] for cell in cells] if is_split else table.column(None)
+    if 2 * sum(bool(names[cell]) for cell in cells) <= sum(bool(cell.strip()) for cell in cells):
+        return table.column(None)
+    return [names[cell] or cell.strip() for cell in cells]  # a mistyped name is a split of its own, and is counted
 
 
 def _with_slots(rows: list[Row], table: Table) -> list[Row]:

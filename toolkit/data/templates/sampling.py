@@ -32,7 +32,7 @@ PER_SAMPLE = 8  # the same, for a sentence in which only the slots' values vary
 PER_INTENT = 300  # shared among an intent's templates
 FEWEST = 3  # that a template gives, however many its intent has
 MAX_PARTS = 5000  # in one sentence
-MAX_TOTAL_PARTS = 20_000_000
+MAX_TOTAL_PARTS = 10_000_000
 _SPACES = re.compile(r"\s+")
 
 Sentence = tuple[str, tuple[Span, ...]]
@@ -89,7 +89,9 @@ class _Speaker:
             said.append(self._say(part, 0))
             self.total_parts += self.parts
             if self.total_parts > MAX_TOTAL_PARTS:
-                raise self._error(f"the templates expand past the limit of {MAX_TOTAL_PARTS} parts in all")
+                raise self._error(
+                    f"the templates expand past the limit of {MAX_TOTAL_PARTS} parts in all (see --language)"
+                )
             if not chooser.advance():
                 return said, True
         return said, False
@@ -135,7 +137,7 @@ class _Speaker:
     def _rule(self, reference: Reference) -> Part:
         part = reference.find(reference.name)
         if part is None:
-            raise self._error(f"there is no rule <{reference.name}>")
+            raise self._error(f"there is no rule <{reference.name}>. If another file has it, name a folder with both")
         return part
 
     def _number(self, part: Numbers) -> str:
