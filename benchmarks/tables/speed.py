@@ -13,7 +13,7 @@ from bitintent.benchmarks.fresh import in_fresh_process
 from bitintent.benchmarks.reproducing import Request, Table
 from bitintent.benchmarks.tables.jobs import JOBS, NO_MODEL
 from bitintent.benchmarks.tables.jobs.job import Job
-from bitintent.benchmarks.tables.jobs.workload import Workload
+from bitintent.benchmarks.tables.jobs.workload import WITH_SLOTS, Workload
 from bitintent.core.progress import bar
 
 
@@ -33,6 +33,7 @@ SUMMARY = [
     ("predict", "hd"),
     ("predict", "hd.tflite"),
     ("predict-many", "hd"),
+    ("parse", WITH_SLOTS),
     ("check", NO_MODEL),
     ("train", "hd"),
     ("teach-from", "hd"),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bitintent.benchmarks.tables.jobs import answering, judging, learning, writing
 from bitintent.benchmarks.tables.jobs.job import Job
-from bitintent.benchmarks.tables.jobs.workload import EXPORTS, Workload
+from bitintent.benchmarks.tables.jobs.workload import EXPORTS, WITH_SLOTS, Workload
 from bitintent.training.options import MODELS
 
 NO_MODEL = ""
@@ -24,10 +24,12 @@ JOBS = {
     "teach": Timed(learning.teach, ["hd"]),
     "teach-from": Timed(learning.teach_from, ["hd", "encoder"]),
     "forget": Timed(learning.forget, ["hd", "encoder"]),
+    "add-values": Timed(learning.add_values, [WITH_SLOTS]),
     "load": Timed(answering.load, _ANY_FILE),
     "predict": Timed(answering.predict, _ANY_FILE),
     "predict-many": Timed(answering.predict_many, _ANY_FILE),
     "scores": Timed(answering.scores, _ANY_FILE),
+    "parse": Timed(answering.parse, ["hd", WITH_SLOTS]),
     "evaluate": Timed(judging.evaluate, _ANY_FILE),
     "cross-validate": Timed(judging.cross_validate, ["hd"]),
     "inspect": Timed(judging.inspect, _ANY_FILE),

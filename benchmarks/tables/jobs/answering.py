@@ -55,6 +55,12 @@ def scores(work: Workload, kind: str) -> Job:
     return Job(partial(bitintent.load(work.model(kind)).scores, texts), sentences=len(texts))
 
 
+def parse(work: Workload, kind: str) -> Job:
+    texts = work.texts(kind)
+    job = _one_by_one(work.open_model(kind).parse, texts)
+    return job._replace(command=our_command("parse", work.model(kind)), stdin=as_lines(texts))
+
+
 def vectorize(work: Workload, _: str) -> Job:
     from sklearn.feature_extraction.text import HashingVectorizer
 

@@ -9,7 +9,7 @@ from bitintent.benchmarks.comparison import TRANSFORMER
 from bitintent.benchmarks.datasets import as_csv
 from bitintent.benchmarks.peers import fasttext_peer
 from bitintent.benchmarks.tables.jobs.job import Job, as_lines, fasttext_command, our_command
-from bitintent.benchmarks.tables.jobs.workload import Workload
+from bitintent.benchmarks.tables.jobs.workload import SLOT, Workload
 
 _LESSON = 50  # examples that are taught to a model that exists
 
@@ -39,6 +39,13 @@ def forget(work: Workload, kind: str) -> Job:
     model = bitintent.load(work.model(kind))
     intent = model.intents[0]
     return Job(lambda: copy(model).forget(intent), our_command("forget", work.model(kind), intent, "-o", work.output))
+
+
+def add_values(work: Workload, kind: str) -> Job:
+    model = work.open_model(kind)
+    values = ["harpsichord", "boot room"]
+    command = our_command("add-values", work.model(kind), SLOT, *values, "-o", work.output)
+    return Job(lambda: copy(model).add_values(SLOT, values), command)
 
 
 def distill(work: Workload, student: str) -> Job:

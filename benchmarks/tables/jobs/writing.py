@@ -2,15 +2,13 @@
 
 from functools import partial
 
-import bitintent
 from bitintent.benchmarks.tables.jobs.job import Job, our_command
 from bitintent.benchmarks.tables.jobs.workload import EXPORTS, Workload
 from bitintent.export import export_model
 
 
 def save(work: Workload, kind: str) -> Job:
-    model = bitintent.load(work.model(kind))
-    return Job(partial(model.save, work.output))  # type: ignore[attr-defined]
+    return Job(partial(work.open_model(kind).save, work.output))
 
 
 def export(work: Workload, kind: str) -> Job:
