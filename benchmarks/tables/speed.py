@@ -33,6 +33,8 @@ SUMMARY = [
     ("predict", "hd"),
     ("predict", "hd.tflite"),
     ("predict-many", "hd"),
+    ("rank", "hd"),
+    ("explain", "hd"),
     ("parse", WITH_SLOTS),
     ("check", NO_MODEL),
     ("train", "hd"),

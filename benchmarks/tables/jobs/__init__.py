@@ -28,6 +28,8 @@ JOBS = {
     "load": Timed(answering.load, _ANY_FILE),
     "predict": Timed(answering.predict, _ANY_FILE),
     "predict-many": Timed(answering.predict_many, _ANY_FILE),
+    "rank": Timed(answering.rank, _ANY_FILE),
+    "explain": Timed(answering.explain, ["hd"]),
     "scores": Timed(answering.scores, _ANY_FILE),
     "parse": Timed(answering.parse, ["hd", WITH_SLOTS]),
     "evaluate": Timed(judging.evaluate, _ANY_FILE),

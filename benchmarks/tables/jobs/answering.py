@@ -50,6 +50,14 @@ def predict_many(work: Workload, kind: str) -> Job:
     return Job(ours, our_command("predict", path), as_lines(texts), len(texts), (peer.name, theirs))
 
 
+def rank(work: Workload, kind: str) -> Job:
+    return _one_by_one(bitintent.load(work.model(kind)).rank, work.texts(kind))
+
+
+def explain(work: Workload, kind: str) -> Job:
+    return _one_by_one(bitintent.load(work.model(kind)).explain, [text for text, _ in work.test])
+
+
 def scores(work: Workload, kind: str) -> Job:
     texts = work.texts(kind)
     return Job(partial(bitintent.load(work.model(kind)).scores, texts), sentences=len(texts))
