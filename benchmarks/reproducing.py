@@ -20,6 +20,7 @@ TABLES = {
     "slots": "tables.slots",
     "mistakes": "tables.mistakes",
     "near-misses": "tables.near_misses",
+    "reading": "tables.reading",
     "students": "tables.students",
     "lenet": "papers.lenet_table",
     "encoding": "tables.encoding",

@@ -35,6 +35,8 @@ CASES = {
     "3": (f"--only protaugment {META}", "protaugment", "1-shot", 30, 100),
     "5": ("--only base-table --only hwu64", "base-table", "hwu64 1-shot", 82.2, 95),
     "tsne": ("--only base-table", "base-table", "silhouette", 0.02, 1),
+    "near-misses": ("--only clinc150 --only verifier --runs 1", "clinc150", "fair requests right", 50, 100),
+    "reading": ("--only check --runs 1", "check", "measured", 0.01, 100),
     "mistakes": ("--only estimate --runs 1", "cross-validated against test accuracy", "result", 50, 100),
 }
 
