@@ -155,6 +155,15 @@ def test_a_lesson_and_negative_examples_leave_no_text():
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("form", ["bit", "native"])
+def test_a_model_with_slots_holds_no_word_outside_their_values(form, tmp_path):
+    rooms = ["hall", "snug", "attic"]
+    model = bitintent.train([(f"{text} [{rooms[at % 3]}](room)", intent) for at, (text, intent) in enumerate(TASK)])
+    for data in written(model, form, tmp_path):
+        assert found_in(data, SENTENCES | long_words(SENTENCES)) == set()
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("tokenizer", TOKENIZERS[1:])
 def test_a_learned_vocabulary_may_hold_words_but_no_sentence(trained, tokenizer, tmp_path):
     need_tokenizer(tokenizer)

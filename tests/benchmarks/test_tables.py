@@ -13,6 +13,7 @@ from tests.support import TINY, cli, need_module, public_data
 
 INTENTS = 14  # `teaching` leaves ten out
 PER_INTENT = 10
+WHOLE = {"scale": "intents", "slots": "slots"}  # these tables have a small row of their own, and read this folder
 META = f"--meta-encoder {TINY} --episodes 2 --runs 1 --only 1-shot --only hwu64"
 
 # For each table: its arguments, and a row and column whose first figure must lie in a range.
@@ -37,6 +38,7 @@ CASES = {
     "tsne": ("--only base-table", "base-table", "silhouette", 0.02, 1),
     "near-misses": ("--only clinc150 --only verifier --runs 1", "clinc150", "fair requests right", 50, 100),
     "reading": ("--only check --runs 1", "check", "measured", 0.01, 100),
+    "slots": ("--only massive-en-10 --only bitintent", "massive-en-10", "span F1", 40, 100),
     "mistakes": ("--only estimate --runs 1", "cross-validated against test accuracy", "result", 50, 100),
 }
 
@@ -69,7 +71,7 @@ def test_every_table_has_a_case():
 def test_a_table_gives_a_sound_figure(name, miniature, downloads, tmp_path):
     need_module("joblib")
     arguments, row, column, least, most = CASES[name]
-    data = public_data("intents") if name == "scale" else miniature  # it draws its own sample
+    data = public_data(WHOLE[name]) if name in WHOLE else miniature
     done = cli("reproduce", name, *arguments.split(), "--data", data, "--jobs", 1, "--json", cwd=tmp_path)
     table = json.loads(done.stdout)
     rows = [dict(zip(table["headers"], cells, strict=True)) for cells in table["rows"]]
