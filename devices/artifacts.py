@@ -183,8 +183,10 @@ class ArrayArtifact(Artifact):
 
     @cached_property
     def expected(self) -> list[Any]:
+        if not self._has_answers:
+            return []
         try:
-            return self.network.answer(self._prepared) if self._has_answers else []
+            return self.network.classes_of(self.network.run_all(self._prepared), self._prepared)
         except Foreign:  # this machine lacks Larq Compute Engine, which the device may have
             return []
 

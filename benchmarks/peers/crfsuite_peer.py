@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f"
 _WORD = re.compile(rf"[^\W{_UNSPACED}]+|\S")
 _WINDOW = 2  # words on each side
-_SETTINGS = {"c1": 0.05, "c2": 0.05, "max_iterations": 100, "feature.possible_transitions": True}
+# The penalty was chosen on the validation splits of few-shot SNIPS and MASSIVE.
+_SETTINGS = {"c2": 0.005, "max_iterations": 100, "feature.possible_transitions": True}
 OUTSIDE = "O"
 
 

@@ -33,6 +33,9 @@ def open_parser(path: str) -> "Opened":
         from bitintent.evaluation.answers import found_slots
         from bitintent.evaluation.metrics import top_intents
 
-        return list(zip(top_intents(model, texts), found_slots(model, texts) or [[]] * len(texts), strict=True))
+        slots = found_slots(model, texts)
+        if slots is None:
+            raise ValueError("the model finds no slots")
+        return list(zip(top_intents(model, texts), slots, strict=True))
 
     return model.parse, lambda texts: list(map(model.parse, texts)), answer

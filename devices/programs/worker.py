@@ -223,7 +223,9 @@ def measure(open_artifact: "Callable[[], Opened]", job: "dict[str, Any]") -> "di
     if not job["is_timed"]:
         return result
     allowed = os.sched_getaffinity(0) if sys.platform == "linux" else set(range(os.cpu_count() or 1))
-    cores = sorted(job["cores"] or allowed)
+    cores = sorted(set(job["cores"]) or allowed)
+    if cores[-1] >= (os.cpu_count() or 1):
+        sys.exit(f"it has no core {cores[-1]}: its cores are numbered from 0 to {(os.cpu_count() or 1) - 1}")
     result.update(time_starts(texts[0]))
     sample = draw_sample(predict, texts)
     pin(cores[-1:])

@@ -9,8 +9,7 @@ import pytest
 import bitintent
 from bitintent import BitintentError, Prediction
 from bitintent.devices import bench
-from bitintent.evaluation.metrics import Scores
-from bitintent.loading.networks import answer_prepared
+from bitintent.loading.replay import replay_prepared
 from tests.support import HOME_TEST, need_module, python, texts_of, tool
 
 WORDS = {"[UNK]": 0, "lamp": 1, "door": 2, "[PAD]": 3}
@@ -89,8 +88,8 @@ def linear_onnx(tmp_path):
 
 def test_prepared_inputs_give_a_network_its_answers(linear_onnx, tmp_path):
     np.savez(tmp_path / "test.npz", inputs=ROWS.astype(float)[..., None], labels=CLASSES, intents=["a", "b", "c"])
-    labels, answers = answer_prepared(linear_onnx, tmp_path / "test.npz")
-    assert labels == answers == ["abc"[number] for number in CLASSES]
+    result = bitintent.evaluate(*replay_prepared(linear_onnx, tmp_path / "test.npz"))
+    assert result.accuracy == 1 and [each.intent for each in result.per_intent] == ["a", "b", "c"]
     for arrays, message in (
         ({"inputs": ROWS.reshape(40, 2, 3), "labels": CLASSES}, r"as \(1, 6\), but an example .* is \(1, 2, 3\)"),
         ({"inputs": ROWS, "labels": CLASSES + 1}, "'3', which is none of the 3 classes"),
@@ -100,7 +99,7 @@ def test_prepared_inputs_give_a_network_its_answers(linear_onnx, tmp_path):
     ):
         np.savez(tmp_path / "test.npz", **arrays)
         with pytest.raises(BitintentError, match=message):
-            answer_prepared(linear_onnx, tmp_path / "test.npz")
+            replay_prepared(linear_onnx, tmp_path / "test.npz")
 
 
 @pytest.mark.parametrize("last", ["Sigmoid", "Identity"])
@@ -108,8 +107,9 @@ def test_one_output_is_the_second_of_two_classes(tmp_path, last):
     graph = f"(float[1, 6] x) => (float[1, 1] y) {{ logit = MatMul(x, weights) y = {last}(logit) }}"
     path = write_onnx(tmp_path / "binary.onnx", graph, weights=WEIGHTS[:, :1].copy())
     np.savez(tmp_path / "test.npz", inputs=ROWS, labels=ROWS @ WEIGHTS[:, 0] > 0)
-    labels, answers = answer_prepared(path, tmp_path / "test.npz")
-    assert labels == answers and set(labels) == {"0", "1"}
+    model, data = replay_prepared(path, tmp_path / "test.npz")
+    assert bitintent.evaluate(model, data).accuracy == 1 and model.intents == ("0", "1")
+    assert model.predict("example 0").confidence == pytest.approx(1 / (1 + np.exp(-abs(ROWS[0] @ WEIGHTS[:, 0]))))
 
 
 @pytest.mark.slow
@@ -169,7 +169,7 @@ def test_keras_tflite_and_lce_files_get_f1_from_prepared_inputs(tmp_path, monkey
     need_module("larq_compute_engine")
     monkeypatch.chdir(tmp_path)
     python(MAKE_NETWORKS)
-    assert Scores.of(*answer_prepared("binary.h5", "binary.npz")).accuracy == 35 / 40
+    assert bitintent.evaluate(*replay_prepared("binary.h5", "binary.npz")).accuracy == 35 / 40
     (lce,) = bench(["binary.lce"], "binary.npz")
     assert (lce.error, lce.accuracy, lce.agreement, lce.data_name) == (None, 35 / 40, 1, "binary.npz")
     assert lce.latency_us.p50 > 0

@@ -16,8 +16,9 @@ from bitintent.core.errors import BitintentError, Foreign
 from bitintent.core.extras import require
 from bitintent.core.files import read_file
 from bitintent.core.modelfile import MAX_MODEL_BYTES, expect, reporting_damage
-from bitintent.core.predictor import Prediction, Predictor, Text, as_batch, to_utf8
+from bitintent.core.predictor import Text, as_batch, to_utf8
 from bitintent.core.progress import on_all_cores
+from bitintent.loading.probabilities import ProbabilityPredictor, are_probabilities, softmax
 from bitintent.models.encoder.runtime import has_words, open_session
 from bitintent.models.head import check_intents
 from bitintent.models.scoring import logistic
@@ -26,6 +27,7 @@ MAX_TOKENS = 512
 MAX_BYTES = 16 * MAX_TOKENS
 _ONNX_FILES = ("model.onnx", "onnx/model.onnx", "model_quantized.onnx", "onnx/model_quantized.onnx")
 _FEEDS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}  # of an Encoding
+_PROBES = ("no", "please turn the lights off at six")
 _INTEGERS = {"tensor(int64)": np.int64, "tensor(int32)": np.int32}
 
 
@@ -51,7 +53,7 @@ def beside(network: Path, name: str) -> Path | None:
     return next((place / name for place in places if (place / name).is_file()), None)
 
 
-class UserClassifier(Predictor):
+class UserClassifier(ProbabilityPredictor):
     format: str
     files: list[Path]  # its weights and its tokenizer
 
@@ -61,6 +63,7 @@ class UserClassifier(Predictor):
         self.intents = tuple(labels)
         self.tokenizer = tokenizer
         self.threshold = 0
+        self._saved_by = config.get("transformers_version", "unknown")
         sample = self._run_checked("hello there")
         if sample.ndim != 2 or len(sample) != 1 or sample.shape[1] < 2:
             raise Foreign(f"{name} gives no score for each of several labels, but the shape {sample.shape}")
@@ -68,23 +71,11 @@ class UserClassifier(Predictor):
             raise Foreign(f"{name} gives {sample.shape[1]} values a sentence, but has {len(labels)} labels")
         check_intents(self.intents)
         self._is_multi_label = config.get("problem_type") == "multi_label_classification"
-        self._gives_probabilities = bool(sample.min() >= 0 and abs(sample.sum() - 1) < 1e-3)
+        self._gives_probabilities = are_probabilities(np.vstack([sample, *map(self._run_checked, _PROBES)]))
 
     @abstractmethod
     def _run(self, encoding: Any) -> np.ndarray:
         """The network's output for one tokenized sentence."""
-
-    def predict(self, text: Text, /) -> Prediction:
-        return self.predict_many([text])[0]
-
-    def predict_many(self, texts: Iterable[Text]) -> list[Prediction]:
-        answers = []
-        for row in self.scores(texts):
-            intent = self.intents[row.argmax()]
-            confidence = float(row.max())
-            is_accepted = row.any() and confidence >= self.threshold_of(intent)
-            answers.append(Prediction(intent if is_accepted else None, confidence))
-        return answers
 
     def scores(self, texts: Iterable[Text]) -> np.ndarray:
         """Each label's probability. Sentences run one by one, so that none depends on its batch."""
@@ -103,7 +94,7 @@ class UserClassifier(Predictor):
         return {
             "model": "classifier",
             "format": self.format,
-            "format_version": None,
+            "format_version": self._saved_by,
             "intents": self.intents,
             "threshold": self.threshold,
             "max_bytes": MAX_BYTES,
@@ -125,10 +116,7 @@ class UserClassifier(Predictor):
     def _probabilities(self, output: np.ndarray) -> np.ndarray:
         if self._gives_probabilities:
             return output
-        if self._is_multi_label:
-            return logistic(output)
-        powers = np.exp(output - output.max())
-        return powers / powers.sum()
+        return logistic(output) if self._is_multi_label else softmax(output)
 
 
 class OnnxClassifier(UserClassifier):

@@ -17,7 +17,7 @@ from bitintent.core.errors import BitintentError
 from bitintent.core.extras import require
 from bitintent.core.files import StrPath, read_file
 from bitintent.core.modelfile import MAX_MODEL_BYTES, reporting_damage
-from bitintent.data.prepared import Prepared, read_prepared
+from bitintent.data.prepared import Prepared
 from bitintent.loading.opening import is_keras, is_onnx, is_tflite
 
 _SCORE_NAMES = ("scores", "logits", "probabilities")  # by which one of several outputs is chosen
@@ -60,8 +60,8 @@ class Network(ABC):
         arrays = prepared.in_order([port.name for port in self.inputs])
         return [_fit(array, port, prepared.name) for array, port in zip(arrays, self.inputs, strict=True)]
 
-    def answer(self, prepared: Prepared) -> list[str]:
-        """The class that it gives each example."""
+    def run_all(self, prepared: Prepared) -> np.ndarray:
+        """What `run` gives, flattened, for each example."""
         try:
             outputs = [self.run(example).ravel() for example in zip(*self.fit(prepared), strict=True)]
         except BitintentError:
@@ -69,25 +69,30 @@ class Network(ABC):
         except Exception as error:  # the runtimes' classes have no common base
             reason = str(error).strip().partition("\n")[0]
             raise BitintentError(f"{self.name} fails on {prepared.name}: {reason:.200}") from error
-        return self.classes_of(np.array(outputs), prepared)
+        return np.array(outputs)
 
     def classes_of(self, outputs: np.ndarray, prepared: Prepared) -> list[str]:
         """The top class of each row of `outputs`, named as the labels of `prepared` are."""
+        names, scores = self.class_scores(outputs, prepared)
+        return [names[number] for number in scores.argmax(axis=1)]
+
+    def class_scores(self, outputs: np.ndarray, prepared: Prepared) -> tuple[Sequence[str], np.ndarray]:
+        """The classes' names, and `outputs` as real numbers with a column for each class."""
         if not np.isfinite(outputs).all():
             raise BitintentError(f"{self.name} gives NaN or infinity on {prepared.name}")
-        if outputs.shape[1] == 1:  # the probability of the second of two classes, or its logit
-            port = self.outputs[self.scores_index]
-            values = (outputs.astype(float) - port.zero_point) * port.scale if port.scale else outputs
-            middle = 0.5 if values.min() >= 0 and values.max() <= 1 else 0
-            outputs = np.hstack([np.full(values.shape, middle), values])
-        count = outputs.shape[1]
+        port = self.outputs[self.scores_index]
+        scores = (outputs.astype(float) - port.zero_point) * (port.scale or 1)
+        if scores.shape[1] == 1:  # the probability of the second of two classes, or its logit
+            is_probability = scores.min() >= 0 and scores.max() <= 1
+            scores = np.hstack([1 - scores if is_probability else np.zeros_like(scores), scores])
+        count = scores.shape[1]
         names = self._names(count, prepared)
         if unknown := sorted(set(prepared.labels) - set(names)):
             raise BitintentError(
                 f"{prepared.name} has the label {unknown[0]!r}, which is none of the {count} classes of {self.name}. "
                 "Labels are class numbers from 0, or the names that an array 'intents' lists in the outputs' order"
             )
-        return [names[number] for number in outputs.argmax(axis=1)]
+        return names, scores
 
     def _names(self, count: int, prepared: Prepared) -> Sequence[str]:
         if prepared.intents:
@@ -112,25 +117,6 @@ def open_network(path: StrPath) -> Network:
             if is_onnx(data):
                 return OnnxNetwork(name)
     raise BitintentError(f"{name} takes no prepared inputs, as a Keras, TFLite or ONNX file does: give it sentences")
-
-
-def answer_prepared(model: StrPath, data: StrPath) -> tuple[list[str], list[str]]:
-    """Run a network that takes arrays on the examples of an `.npz` file.
-
-    Args:
-        model: What `open_network` opens.
-        data: What `read_prepared` reads, with labels.
-
-    Returns:
-        The examples' labels, and the class that the network gives each.
-
-    Example:
-        >>> Scores.of(*answer_prepared("own.tflite", "test.npz")).macro_f1
-    """
-    prepared = read_prepared(data)
-    if not prepared.labels:
-        raise BitintentError(f"{data} has no labels: save them in it as 'labels'")
-    return prepared.labels, open_network(model).answer(prepared)
 
 
 class TfliteNetwork(Network):
