@@ -102,3 +102,17 @@ def test_slots_count_when_name_and_extent_are_right():
 def test_what_cannot_be_evaluated_is_refused(home, rows, options, message):
     with pytest.raises(BitintentError, match=message):
         bitintent.evaluate(home, rows, **options)
+
+
+def test_slots_are_scored_before_rejection_and_only_where_the_data_marks_some():
+    rooms = ("hall", "kitchen", "attic", "garage", "study", "bedroom")
+    examples = [(f"{verb} the [{room}](room)", verb) for verb in ("heat", "clean") for room in rooms]
+    model = bitintent.train(examples)
+    tests = [
+        ("don't heat the [hall](room)", "heat"),
+        ("clean the [attic](room)", "heat"),
+        ("[clean](room) the study", "clean"),
+    ]
+    result = bitintent.evaluate(model, tests)
+    assert (result.refused, result.slot_f1, result.exact_match) == (1 / 3, 2 / 3, 1 / 3)
+    assert bitintent.evaluate(model, [("heat the hall", "heat")]).slot_f1 is None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bitintent.core.predictor import Prediction, Predictor, Text
 from bitintent.data.dataset import Row
 from bitintent.evaluation.spans import Extent
+from bitintent.models.model import Model
 
 
 class Answer(NamedTuple):
@@ -44,4 +45,10 @@ def before_rejection(model: Predictor, texts: Sequence[Text]) -> list[Prediction
 
 def found_slots(model: Predictor, texts: Sequence[str]) -> list[list[Extent]] | None:
     """The slots of each sentence as one command with its top intent, or None if the model has no slots."""
-    return None
+    if not isinstance(model, Model) or model.tagger is None:
+        return None
+    find_slots = model.parser().find_slots
+    return [
+        [(slot.name, slot.start, slot.end) for slot in find_slots(text, top.intent)] if top.intent else []
+        for text, top in zip(texts, before_rejection(model, texts), strict=True)
+    ]
