@@ -78,5 +78,6 @@ def _sizes(model: KernelModel, folder: Path) -> list[list[str]]:
     rows = []
     for target in _WEIGHED:
         size = export_model(model, folder / target, to="native", target=target).size_bytes
-        rows.append([f"{target} library", f"{(size - len(model.image())) / 1000:.1f} KB beyond the model"])
+        code = size - len(model.image()) - len(model.parser().image)
+        rows.append([f"{target} library", f"{code / 1000:.1f} KB beyond the model"])
     return rows

@@ -1,7 +1,7 @@
-/* As little as a 128 KB model needs. The library has no variables, so RAM holds only the stack. */
+/* Enough for a 200 KB model with slots. The library has no variables, so RAM holds only the stack. */
 MEMORY {
-    FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 144K
-    RAM (rw) : ORIGIN = 0x20000000, LENGTH = 3K
+    FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 256K
+    RAM (rw) : ORIGIN = 0x20000000, LENGTH = 32K
 }
 ENTRY(reset)
 SECTIONS {

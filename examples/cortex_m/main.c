@@ -8,11 +8,33 @@ static volatile struct {
 } *const uart = (void *)0x40004000;
 enum { SENDING = 1, RECEIVED = 2, SEND_AND_RECEIVE = 3 };
 
+static void send_byte(char byte) {
+    while (uart->state & SENDING) {}
+    uart->data = (uint8_t)byte;
+}
+
 static void send(const char *text) {
-    for (; *text; text++) {
-        while (uart->state & SENDING) {}
-        uart->data = (uint8_t)*text;
+    while (*text) send_byte(*text++);
+}
+
+/* Sends a line such as "dim_lights room=hall level=forty percent; lock_door". */
+static void answer(const char *line, size_t size) {
+    home_command commands[4];
+    home_slot slots[16];
+    int32_t count = home_parse(line, size, commands, 4, slots, 16);
+    if (count <= 0) send("(none)");
+    for (int32_t index = 0; index < count; index++) {
+        if (index > 0) send("; ");
+        send(home_name(commands[index].intent));
+        const home_slot *slot = slots + commands[index].first_slot;
+        for (int32_t left = commands[index].slot_count; left > 0; left--, slot++) {
+            send(" ");
+            send(home_slot_name(slot->name));
+            send("=");
+            for (int32_t place = slot->start; place < slot->end; place++) send_byte(line[place]);
+        }
     }
+    send("\r\n");
 }
 
 void reset(void) {
@@ -23,9 +45,7 @@ void reset(void) {
         while (!(uart->state & RECEIVED)) {}
         char byte = (char)uart->data;
         if (byte == '\n' || byte == '\r') {
-            const char *name = home_name(home_classify(line, size, NULL, NULL));
-            send(name ? name : "(none)");
-            send("\r\n");
+            answer(line, size);
             size = 0;
         } else if (size < sizeof line) {
             line[size++] = byte;

@@ -5,10 +5,9 @@ from pathlib import Path
 from bitintent.core.errors import BitintentError
 from bitintent.core.extras import require
 from bitintent.export.job import Built, Job
-from bitintent.export.native.host_build import HostBuild
+from bitintent.export.native.checking import check_library, command_texts
 from bitintent.export.native.library import as_kernel_model, build_header, build_libraries, library_paths
 from bitintent.export.native.targets import BUNDLES, TARGET_NAMES, TARGETS
-from bitintent.export.parity import check_parity
 from bitintent.export.wrappers import wrap_library
 from bitintent.export.wrappers.android import build_android_module
 from bitintent.export.wrappers.ios import build_swift_package
@@ -28,10 +27,11 @@ def build(job: Job) -> Built:
     else:
         files = _libraries(job, job.target)
         targets = [TARGETS[job.target]]
+    texts = [*job.texts, *command_texts(model)]
     # Targets of one family share their code until the last step, which this CPU cannot run anyway.
     for family in sorted({target.family for target in targets}):
-        check_parity(model, HostBuild(model, family), job.texts)
-    return Built(files, len(job.texts))
+        check_library(model, family, texts)
+    return Built(files, len(texts))
 
 
 def _libraries(job: Job, target_name: str) -> dict[Path, bytes]:

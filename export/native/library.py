@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from bitintent.core.errors import BitintentError
+from bitintent.export.native.interface import ENTRIES
 from bitintent.export.native.linking import compile_c, link
 from bitintent.export.native.objects import build_objects
+from bitintent.export.native.records import RECORDS
 from bitintent.export.native.targets import Target
 from bitintent.export.templates import fill
 from bitintent.models.kernel_model import KernelModel
@@ -33,7 +35,7 @@ def build_libraries(
     model: KernelModel, paths: list[Path], name: str, target: Target, java_class: str | None = None
 ) -> dict[Path, bytes]:
     """A library for each path, of the kind that its suffix says. A shared one has `java_class`'s native methods."""
-    objects = build_objects(model, name, target)
+    objects = build_objects(model, name, target, ENTRIES)
     libraries = {}
     for path in paths:
         glue = [_jni_object(model, name, target, java_class)] if java_class and path.suffix == ".so" else []
@@ -43,7 +45,7 @@ def build_libraries(
 
 def build_header(model: KernelModel, name: str) -> bytes:
     sizes = {"count": len(model.intents), "max_bytes": model.max_bytes}
-    return fill("export.native", "header.h", name=name, NAME=name.upper(), **sizes).encode()
+    return fill("export.native", "header.h", name=name, NAME=name.upper(), **sizes, **RECORDS).encode()
 
 
 def _jni_object(model: KernelModel, name: str, target: Target, java_class: str) -> bytes:

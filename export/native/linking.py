@@ -38,8 +38,8 @@ def _link_command(file: str, target: Target) -> list[str]:
     if file.endswith(".a"):
         return ["ar", "--format=darwin" if target.is_apple else "--format=gnu", "rcsD"]
     if file.endswith(".wasm"):
-        exports = ["--export-dynamic", "--export=__heap_base"]
-        return ["wasm-ld", "--no-entry", "--strip-all", "--stack-first", f"-zstack-size={_WASM_STACK}", *exports, "-o"]
+        stack = ["--stack-first", f"-zstack-size={_WASM_STACK}"]
+        return ["wasm-ld", "--no-entry", "--strip-all", "--export-dynamic", *stack, "-o"]
     page = _ANDROID_PAGE if "android" in target.triple else _LINUX_PAGE
     elf = ["ld.lld", "--strip-all", "-znoexecstack", f"-zmax-page-size={page}"]
     if "." not in file:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bitintent.core.errors import BitintentError
 from bitintent.export.job import Job
+from bitintent.export.native.records import RECORDS
 from bitintent.export.native.targets import Target
 from bitintent.export.templates import fill
 
@@ -95,7 +96,8 @@ _NATIVE = {"kotlin": _kotlin, "swift": _swift, "javascript": _javascript, "pytho
 
 
 def _source(job: Job, template: str, **values: str) -> bytes:
-    return fill("export.wrappers", template, name=job.name, title=job.title, package=job.package, **values).encode()
+    names = {"name": job.name, "NAME": job.name.upper(), "title": job.title, "package": job.package}
+    return fill("export.wrappers", template, **names, **RECORDS, **values).encode()
 
 
 def _quote(text: str, escape: Callable[[str], str]) -> str:

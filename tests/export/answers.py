@@ -1,7 +1,8 @@
 """Compares what the programs in `programs/` print with what the model says in Python.
 
-The first line has the intents' names, each before a tab. Then each sentence has a line of whole numbers: its intent,
-or -1, and its confidence in millionths.
+The first line has the intents' names, each before a tab. Then each sentence has a line of words and hexadecimal
+numbers, as `_expected` lists them. An intent is its number or -1, a confidence is in millionths, and a string is its
+UTF-8 bytes.
 """
 
 import json
@@ -11,22 +12,43 @@ import pytest
 
 PROGRAMS = Path(__file__).with_name("programs")
 STRICT = ("-O1", "-Wall", "-Wextra", "-Werror", "-Wl,--fatal-warnings")
+_WORDS = ("rank", "command", "slot", "number", "text")
 
 
-def assert_same(model, texts, output):
+def assert_same(model, texts, output, *, utf16=False, raw=False):
+    """`utf16` says that offsets into a string count UTF-16 units, and `raw` that broken UTF-8 stays as it is."""
     names, *lines = output.split("\n")[:-1]
     assert tuple(names.split("\t")[:-1]) == model.intents
     for text, line in zip(texts, lines, strict=True):
-        assert [int(number) for number in line.split()] == _expected(model, text), text
+        got = [word if word in _WORDS else int(word, 16) for word in line.split()]
+        assert got == list(_expected(model, text, utf16, raw)), text
 
 
-def _expected(model, text):
-    answer = model.predict(text)
-    return _scored(model, answer.intent, answer.confidence)
+def _expected(model, text, utf16, raw):
+    def scored(answer):
+        number = model.intents.index(answer.intent) if answer.intent else -1
+        return number, pytest.approx(answer.confidence * 1e6, abs=100)
 
+    def offsets(found):
+        if utf16 and isinstance(text, str):
+            return [len(text[:end].encode("utf-16-le", "surrogatepass")) // 2 for end in (found.start, found.end)]
+        return found.start, found.end
 
-def _scored(model, intent, confidence):
-    return [model.intents.index(intent) if intent else -1, pytest.approx(confidence * 1e6, abs=100)]
+    yield from scored(model.predict(text))
+    for among in (None, model.intents[1::2]):
+        yield "rank"
+        for ranked in model.rank(text, 2, among):
+            yield from scored(ranked)
+    for command in model.parse(text):
+        yield from ("command", *scored(command), *offsets(command))
+        for slot in command.slots:
+            yield from ("slot", *slot.name.encode(), *offsets(slot))
+            if not isinstance(slot.value, str):
+                yield from ("number", round(slot.value * 1000))
+            elif raw and slot.value == slot.text:
+                yield from ("text", *text[slot.start : slot.end])
+            else:
+                yield from ("text", *slot.value.encode())
 
 
 def as_strings(model, texts):

@@ -46,7 +46,7 @@ def test_the_packages_wrapper_and_headers_give_the_kernels_answers(work, world, 
     inside(work, f"{swiftc} {module} package/Sources/ModelModel/ModelModel.swift")
     inside(work, f"{swiftc} -I . main.swift wrapper.o libmodel.a -o answer")
     given = as_strings(world, texts)
-    assert_same(world, given, inside(work, "./answer", stdin=hex_lines(given)).stdout)
+    assert_same(world, given, inside(work, "./answer", stdin=hex_lines(given)).stdout, utf16=True)
 
 
 def test_the_package_manager_reads_the_manifest(work, home):

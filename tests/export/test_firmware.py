@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.export.answers import PROGRAMS, STRICT, assert_same
-from tests.support import ROOT, intents_of, need_program, run
+from tests.support import HOME_TEST, HOME_TRAIN, ROOT, need_program, run, texts_of
 
 pytestmark = pytest.mark.slow
 SCRIPT = """
@@ -17,11 +17,12 @@ SECTIONS {{
     .text : {{ KEEP(*(.vectors)) *(.text*) *(.rodata*) }} > FLASH
     /DISCARD/ : {{ *(.ARM.exidx*) }}
 }}
-stack_top = {ram} + 16K;
+stack_top = {ram} + 64K;
 """
+MORE_MEMORY = ("-global", "nrf51-soc.flash-size=1048576", "-global", "nrf51-soc.sram-size=65536")
 # Each board's options for QEMU, and where its flash and RAM begin.
 BOARDS = {
-    "cortex-m0plus": (("-M", "microbit", "-global", "nrf51-soc.flash-size=1048576"), 0, 0x20000000),
+    "cortex-m0plus": (("-M", "microbit", *MORE_MEMORY), 0, 0x20000000),
     "cortex-m4": (("-M", "mps2-an386"), 0, 0x20000000),
     "cortex-m33": (("-M", "mps2-an505"), 0x10000000, 0x38000000),
 }
@@ -52,6 +53,15 @@ def build(folder, texts, compiler, *options):
     return folder / "elf"
 
 
+def run_on_board(target, folder, texts, compiler, *options):
+    """What the firmware prints."""
+    board, flash, ram = BOARDS[target]
+    (folder / "board.ld").write_text(SCRIPT.format(flash=flash, ram=ram))
+    firmware = build(folder, texts, compiler, "-T", folder / "board.ld", *options)
+    console = ("-serial", "none", "-chardev", "stdio,id=out", "-semihosting-config", "enable=on,chardev=out")
+    return run(need_program("qemu-system-arm"), *board, *NO_CONSOLE, *console, "-kernel", firmware, timeout=120).stdout
+
+
 @pytest.mark.parametrize(
     ("target", "toolchain", "options"),
     [
@@ -63,27 +73,42 @@ def build(folder, texts, compiler, *options):
     ],
 )
 def test_firmware_gives_the_kernels_answers(native, world, texts, target, toolchain, options):
-    folder = native(target)
-    board, flash, ram = BOARDS[target]
-    (folder / "board.ld").write_text(SCRIPT.format(flash=flash, ram=ram))
     runtime = ["-lgcc"] if toolchain is gcc else []
-    firmware = build(folder, texts[::3], toolchain(*options), "-T", folder / "board.ld", *runtime)
-    console = ("-serial", "none", "-chardev", "stdio,id=out", "-semihosting-config", "enable=on,chardev=out")
-    done = run(need_program("qemu-system-arm"), *board, *NO_CONSOLE, *console, "-kernel", firmware, timeout=120)
-    assert_same(world, texts[::3], done.stdout)
+    output = run_on_board(target, native(target), texts[::3], toolchain(*options), *runtime)
+    assert_same(world, texts[::3], output, raw=True)
+
+
+@pytest.fixture(scope="module")
+def small(train):
+    """The bundled example, which has slots, at the size that examples/README.md trains it for firmware."""
+    return train(HOME_TRAIN, max_size="200KB")
+
+
+def test_a_cortex_m4_with_slots_fits_its_flash_and_ram(native, small):
+    """`pytest -s` shows the figures."""
+    longest = ("dim the hall " + "a " * 200)[: small.max_bytes - 1]  # the stack grows with the count of words
+    texts = [text.encode() for text in (*texts_of(HOME_TEST), longest)]
+    folder = native("cortex-m4", small)
+    compiler = gcc("-mcpu=cortex-m4", "-DFOOTPRINT", "-Wl,--gc-sections")
+    *usual, most = map(int, run_on_board("cortex-m4", folder, texts, compiler, "-lgcc").split())
+    flash = int(run("arm-none-eabi-size", folder / "elf").stdout.splitlines()[1].split()[0]) - sum(map(len, texts))
+    print(f"flash: {flash} bytes. RAM: {max(usual)} bytes on the test sentences, {most} on the longest sentence")
+    assert small.parser().slot_names
+    assert flash <= 384_000
+    assert max(usual) < most <= 32_000
 
 
 def test_riscv_needs_only_the_extensions_of_an_esp32_c3(native, world, texts):
     program = build(native("riscv32"), texts, clang("riscv32-freestanding-none", "generic_rv32+m+c"))
     done = run(need_program("qemu-riscv32-static"), "-cpu", "rv32,a=false,f=false,d=false", program)
-    assert_same(world, texts, done.stdout)
+    assert_same(world, texts, done.stdout, raw=True)
 
 
 def test_armv6_runs_on_the_cpu_of_a_pi_zero(native, world, texts):
     """Debian's C library needs ARMv7, so the program has none."""
     compiler = gcc("-marm", "-mcpu=arm1176jzf-s", "-mfloat-abi=hard")
     program = build(native("linux-armv6"), texts, compiler, "-lgcc")
-    assert_same(world, texts, run(need_program("qemu-arm-static"), "-cpu", "arm1176", program).stdout)
+    assert_same(world, texts, run(need_program("qemu-arm-static"), "-cpu", "arm1176", program).stdout, raw=True)
 
 
 @pytest.mark.parametrize(
@@ -95,22 +120,26 @@ def test_armv6_runs_on_the_cpu_of_a_pi_zero(native, world, texts):
 )
 def test_androids_32_bit_code_runs_in_a_linux_program(native, world, texts, target, toolchain, options, emulator):
     program = build(native(target), texts, toolchain(*options), *(["-lgcc"] if toolchain is gcc else []))
-    assert_same(world, texts, run(need_program(emulator[0]), *emulator[1:], program).stdout)
+    assert_same(world, texts, run(need_program(emulator[0]), *emulator[1:], program).stdout, raw=True)
 
 
-def test_the_example_fits_and_answers_on_its_serial_port(native, world, texts):
-    folder = native("cortex-m4", name="home")
+def test_the_example_fits_and_answers_on_its_serial_port(native, small):
+    folder = native("cortex-m4", small, name="home")
     example = ROOT / "examples/cortex_m"
     compiler = gcc("-mcpu=cortex-m4", "-Os", "-Wl,--gc-sections", "-I", folder, "-T", example / "board.ld")
     run(*compiler, example / "main.c", folder / "libhome.a", "-lgcc", "-o", folder / "elf")
-    lines = [text.replace(b"\n", b" ").replace(b"\r", b" ") for text in texts[::8]]
+    answers = {
+        "dim the hall to forty percent and lock the door": "dim_lights room=hall level=forty percent; lock_door",
+        "qwzzkx plrt": "(none)",
+        "lock the door" + " and then" * 40: "(none)",
+    }
     command = [need_program("qemu-system-arm"), *BOARDS["cortex-m4"][0], *NO_CONSOLE, "-serial", "stdio"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
     with subprocess.Popen([*command, "-kernel", folder / "elf"], **pipes) as board:
         try:
-            for line, intent in zip(lines, intents_of(world, lines), strict=True):
-                board.stdin.write(line + b"\n")
+            for line, answer in answers.items():
+                board.stdin.write(f"{line}\n".encode())
                 assert select.select([board.stdout], [], [], 30)[0]
-                assert board.stdout.readline().decode().strip() == (intent or "(none)")
+                assert board.stdout.readline().decode().strip() == answer
         finally:
             board.kill()

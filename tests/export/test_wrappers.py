@@ -2,6 +2,7 @@
 
 import plistlib
 import re
+import shutil
 import struct
 import sys
 
@@ -23,17 +24,17 @@ def test_the_python_wrapper_needs_only_the_standard_library(native, world, texts
     given = [*texts, *as_strings(world, texts), *LONE_SURROGATES][:: 3 if arch else 1]
     python = arm_python(arch) if arch else [sys.executable]
     program = (PROGRAMS / "answer.py").read_text()
-    done = run(*python, "-S", "-c", program, stdin=as_json(given), cwd=native(target, wrapper="python"))
+    done = run(*python, "-S", "-c", program, stdin=as_json(given), cwd=native(target))
     assert_same(world, given, done.stdout)
 
 
-def test_the_javascript_wrapper_follows_a_retrained_model(native, home, world, texts):
-    folder = native("wasm", home, wrapper="javascript")
-    native("wasm", world)
+def test_the_javascript_wrapper_follows_a_retrained_model(native, exported, home, world, texts):
+    folder = native("wasm", home)
+    shutil.copy(exported("wasm", world, "model") / "model.wasm", folder)
     (folder / "package.json").write_text('{"type": "module"}')
     given = [*texts, *as_strings(world, texts), *LONE_SURROGATES]
     done = run(need_program("node"), PROGRAMS / "answer.mjs", folder / "model.js", stdin=as_json(given))
-    assert_same(world, given, done.stdout)
+    assert_same(world, given, done.stdout, utf16=True)
 
 
 def test_the_command_takes_a_librarys_own_name(home_bit, tmp_path):
@@ -66,14 +67,11 @@ def kotlin(android, home_bit, tmp_path_factory):
 @pytest.mark.parametrize("target", ["android", "linux-x86_64"])
 def test_kotlin_gives_the_kernels_answers_through_jni(kotlin, android, native, world, texts, target):
     """An Android library needs nothing of Android, so a Linux JVM loads the one for x86-64."""
-    if target == "android":
-        folder = android / "src/main/jniLibs/x86_64"
-    else:
-        folder = native(target, wrapper="kotlin", package="com.example.my_app")
+    folder = android / "src/main/jniLibs/x86_64" if target == "android" else native(target)
     given = [*as_strings(world, texts), *LONE_SURROGATES]
     lines = "".join(text.encode("utf-16-be", "surrogatepass").hex() + "\n" for text in given)
     done = run(*kotlin, f"-Djava.library.path={folder}", "AnswerKt", stdin=lines.encode())
-    assert_same(world, given, done.stdout)
+    assert_same(world, given, done.stdout, utf16=True)
 
 
 def test_the_kotlin_tflite_wrapper_reads_its_labels_from_the_file(kotlin, mixed, mixed_tflite, home_bit):

@@ -1,8 +1,9 @@
 """Compiles a kernel module: `python -m bitintent.jit.compiler MODULE host CPU FEATURES`, or `... MODULE native`.
 
 `loader` runs this in a process of its own, where Numba is set to leave its LLVM code generic. For `host`, the
-module's `entry_points()` become code for the CPU that the caller sees. For `native`, its `classify` becomes LLVM's
-text, for an export to finish. The result goes to standard output, as `loader.Code`.
+module's `entry_points()` become code for the CPU that the caller sees. For `native`, a model's `classify` and `rank`,
+or the parser's `parse`, become LLVM's text, for an export to finish. The result goes to standard output, as
+`loader.Code`.
 """
 
 import re
@@ -63,10 +64,13 @@ def compile_for_host(kernel: Any, cpu: Cpu) -> Code:
 
 
 def compile_for_export(kernel: Any) -> Code:
-    from bitintent.jit.bindings import bind_native
+    from bitintent.jit.bindings import bind_native, bind_native_rank
 
-    module = generic_module({"native": bind_native(kernel.classify)})
-    return Code(["native"], False, str(module).encode())
+    if hasattr(kernel, "native_parse"):
+        entry_points = {"native_parse": kernel.native_parse()}
+    else:
+        entry_points = {"native": bind_native(kernel.classify), "native_rank": bind_native_rank(kernel.rank)}
+    return Code(list(entry_points), False, str(generic_module(entry_points)).encode())
 
 
 def imported_sources(kernel_name: str, began: float) -> list[tuple[str, int | None]]:

@@ -1,6 +1,10 @@
 /* Answers the sentences of sentences.h with no C library: as Cortex-M firmware that prints by semihosting, or as a
    Linux program for ARM, x86 or RISC-V that makes its own system calls. */
+#ifdef FOOTPRINT
+#include "footprint.h"
+#else
 #include "answer.h"
+#endif
 #include "sentences.h"
 
 #if defined(__riscv)
