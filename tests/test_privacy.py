@@ -1,4 +1,7 @@
-"""No model or export holds the text that it was trained on, packed or not."""
+"""No model or export holds the text that it was trained on, packed or not.
+
+The exceptions are the values of slots, and the vocabulary of a learned tokenizer.
+"""
 
 import base64
 import bz2
@@ -17,6 +20,7 @@ import numpy as np
 import pytest
 
 import bitintent
+from bitintent.data.examples import read_examples
 from bitintent.export import export_model
 from bitintent.loading.kinds import KINDS
 from bitintent.training.options import TOKENIZERS, Options
@@ -137,8 +141,9 @@ def test_no_file_holds_a_word_or_sentence(trained, kind, form, tmp_path):
         assert found_in(data, SENTENCES | long_words(SENTENCES)) == set()
 
 
-def test_the_example_leaves_only_the_words_that_a_model_of_other_text_has(home, trained):
-    """Real words also name intents and the format's fields."""
+def test_the_example_leaves_only_the_words_that_a_model_of_other_text_has(trained):
+    """Real words also name intents and the format's fields. The slots are left out, since their values are kept."""
+    home = bitintent.train(read_examples(HOME_TRAIN))
     texts = set(map(str.lower, texts_of(HOME_TRAIN)))
     secrets = texts | long_words(texts)
     expected = found_in(trained("hd").to_bytes(), secrets) | found_in(" ".join(home.intents).encode(), secrets)

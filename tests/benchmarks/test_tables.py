@@ -13,7 +13,6 @@ from tests.support import TINY, cli, need_module, public_data
 
 INTENTS = 14  # `teaching` leaves ten out
 PER_INTENT = 10
-WHOLE = {"scale": "intents", "slots": "slots"}  # these tables have a small row of their own, and read this folder
 META = f"--meta-encoder {TINY} --episodes 2 --runs 1 --only 1-shot --only hwu64"
 
 # For each table: its arguments, and a row and column whose first figure must lie in a range.
@@ -21,9 +20,9 @@ CASES = {
     "accuracy": ("--only hwu64 --only train --runs 1", "hwu64", "train", 60, 100),
     "rejection": ("--only clinc150 --only none --runs 1", "clinc150", "AUROC", 70, 100),
     "sizes": ("--only hwu64 --only 128KB --runs 1 --picture sizes.png", "hwu64", "128KB", 55, 100),
-    "teaching": ("--only hwu64 --runs 1", "hwu64", "taught intents", 40, 100),
+    "teaching": ("--only new-intents --only hwu64 --runs 1", "new-intents", "what was taught", 40, 100),
     "native": ("", "native, from C", "measured", 0.01, 1000),
-    "scale": ("--only banking77-200", "banking77-200", "sentences", 200, 200),
+    "scale": ("--only banking77 --only bitintent --runs 1", "banking77", "intents", INTENTS, INTENTS),
     "students": ("--only hwu64", "all-MiniLM-L6-v2", "hwu64", 60, 100),
     "speed": ("--only small --only help", "help", "command", 1, 1000),
     "9": ("--only svc --only semhash --runs 1", "svc", "semhash", 0.7, 1),
@@ -71,7 +70,7 @@ def test_every_table_has_a_case():
 def test_a_table_gives_a_sound_figure(name, miniature, downloads, tmp_path):
     need_module("joblib")
     arguments, row, column, least, most = CASES[name]
-    data = public_data(WHOLE[name]) if name in WHOLE else miniature
+    data = public_data("slots") if name == "slots" else miniature
     done = cli("reproduce", name, *arguments.split(), "--data", data, "--jobs", 1, "--json", cwd=tmp_path)
     table = json.loads(done.stdout)
     rows = [dict(zip(table["headers"], cells, strict=True)) for cells in table["rows"]]
