@@ -5,18 +5,23 @@ passive-aggressive algorithms). A sentence that has its margin asks for nothing.
 of the others, which few other sentences have. The prototypes stay as they are.
 """
 
+import warnings
+
 import numpy as np
 
 from bitintent.models.hd.buckets import unpack_rows
 from bitintent.models.hd.spec import MAX_WEIGHT
+from bitintent.models.scoring import unit
 from bitintent.training.features import Bags
 from bitintent.training.hd.binarizing import Binarizer, root_mean_squares
 from bitintent.training.prototypes import leads
 
-MARGIN = 0.08  # by which a sentence's cosine to its intent should lead
-LEAST_COSINE = 0.42  # and the least that it should be, so that the sentence is not refused
-_OVERSHOOT = 0.02  # aimed for beyond both, since rounding to bits loses a little
+MARGIN = 0.05  # by which a sentence's cosine to its intent should lead
+LEAST_COSINE = 0.35  # and the least that it should be, so that the sentence is not refused
+_OVERSHOOT = 0.01  # aimed for beyond both, since rounding to bits loses a little
 _ROUNDS = 30
+_MANY = 40  # corrections in a lesson, from which some are likely to be mislabelled
+_DOUBTED_SHARE = 0.12  # of so many, the most that are left out
 
 
 def shortfalls(cosines: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -61,6 +66,29 @@ def correct(
         wanted[moved] += users.sums(steps) * (shares[moved] / np.sqrt(users.sizes()))[:, None]
         bits[moved], weights[moved] = binarizer.binarize(wanted, moved)
         rows[moved] = unpack_rows(bits[moved]) * weights[moved, None]
+
+
+def doubted(
+    rows: np.ndarray, freedom: np.ndarray, bags: Bags, labels: np.ndarray, prototypes: np.ndarray
+) -> np.ndarray:
+    """The numbers of the sentences of known intents to leave out of a lesson: none, unless there are many corrections.
+
+    Then they are those that would move common features furthest. They contradict what the model was trained on,
+    and taking them would turn the answers to many sentences like them. A smaller lesson takes them all the same.
+    """
+    _, lead = leads(unit(bags.sums(rows)) @ prototypes.T, labels)
+    wrong = np.flatnonzero(lead < 0)
+    if len(wrong) < _MANY:
+        return wrong[:0]
+    freedoms = bags.sums(freedom[:, None])[wrong, 0]
+    costs = -lead[wrong] / np.sqrt(freedoms + 1e-9)
+    costliest = np.argsort(-costs, kind="stable")[: int(_DOUBTED_SHARE * len(wrong))]
+    warnings.warn(
+        f"{len(costliest)} of the {len(wrong)} sentences that the model got wrong were not learned, since that would "
+        f"change too many other answers. If their labels are right, teach them in a lesson of fewer than {_MANY}",
+        stacklevel=2,
+    )
+    return wrong[costliest]
 
 
 def _step_along(directions: np.ndarray, shortfall: np.ndarray) -> np.ndarray:

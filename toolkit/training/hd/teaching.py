@@ -19,7 +19,7 @@ from bitintent.text.fold.table import FoldTable
 from bitintent.training.base.table import Table
 from bitintent.training.features import Bags, find_places, hash_features
 from bitintent.training.hd.binarizing import Binarizer
-from bitintent.training.hd.correcting import correct, shortfalls
+from bitintent.training.hd.correcting import correct, doubted, shortfalls
 from bitintent.training.hd.float_model import FloatModel, survey
 from bitintent.training.hd.growing import add_features
 from bitintent.training.hd.tuning import SHORT_STEPS, tune_prototypes
@@ -75,9 +75,11 @@ def add_lesson(encoder: HdEncoder, head: Head, task: Task) -> tuple[HdEncoder, H
     used = _UsedRows.of(encoder, hashes)
     head = add_intents(head, intents, unit(used.bags.sums(used.rows())), labels)
 
-    examples = np.flatnonzero(is_example)
     prototypes = prototypes_of(head)
     freedom = _freedom(used, added, base)
+    known = np.flatnonzero(is_example & ~is_new)
+    is_example[known[doubted(used.rows(), freedom, used.bags.subset(known), labels[known], prototypes)]] = False
+    examples = np.flatnonzero(is_example)
     bags = used.bags.subset(examples)
     correct(used.bits, used.weights, freedom, bags, labels[examples], prototypes, Binarizer(prototypes))
     return used.written_to(encoder), head
