@@ -113,6 +113,8 @@ def test_check_finds_overlaps_and_values_left_unmarked():
         Row("one", "dim the hall lamp", "dim", (Span("device", 8, 17), Span("room", 8, 12))),
         ("dim the [den](room:study) a bit", "dim"),
         ("darker in the Hall please", "dim"),
+        ("air the [loft](room)", "air"),
+        ("air the den", "air"),
         ("dim the hallway", "dim"),
         ("where is the town hall", "directions"),
     ]
@@ -120,15 +122,16 @@ def test_check_finds_overlaps_and_values_left_unmarked():
     cases = {finding.kind: finding.cases for finding in report.findings}
     assert cases["overlapping_slots"] == ["one"]
     assert cases["unmarked_values"] == [
-        "example 3: 'darker in the Hall please' leaves 'Hall' unmarked, which may be room"
+        "example 3: 'darker in the Hall please' leaves 'Hall' unmarked, which may be room",
+        "example 5: 'air the den' leaves 'den' unmarked, which may be room",
     ]
     assert list(report.slots) == ["room"]
-    assert (report.slots["room"].examples, report.slots["room"].synonyms) == (2, 1)
+    assert (report.slots["room"].examples, report.slots["room"].synonyms) == (3, 1)
 
 
 def test_check_shows_slots_negatives_and_what_is_left_out(tmp_path):
     shown = cli("check", write(tmp_path, ANNOTATED["a CLU export"])).stdout
-    assert "1 and 1 synonyms" in shown
+    assert "1 value, 1 synonym" in shown
     assert "Read 1 negative, which should get no intent" in shown
     assert "Left out 1 row of the test split" in shown
 

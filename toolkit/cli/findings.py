@@ -10,14 +10,16 @@ def report(result: Report) -> str:
     parts = [table(("intent", "examples", "for instance"), intents)]
     if result.slots:
         slots = [_slot_row(name, slot) for name, slot in result.slots.items()]
-        parts.append(table(("slot", "examples", "listed values", "for instance"), slots))
+        parts.append(table(("slot", "examples", "listed", "for instance"), slots))
     return "\n\n".join([*parts, _summary(result), *map(_finding, result.findings)])
 
 
 def _slot_row(name: str, slot: SlotSummary) -> tuple[str, int, str, str]:
     listed = []
     if slot.values:
-        listed.append(f"{slot.values} and {slot.synonyms} synonyms" if slot.synonyms else str(slot.values))
+        listed.append(counted(slot.values, "values"))
+    if slot.synonyms:
+        listed.append(counted(slot.synonyms, "synonyms"))
     if slot.range:
         listed.append(f"{slot.range[0]} to {slot.range[1]}")
     return name, slot.examples, ", ".join(listed), ", ".join(f"{words!r:.30}" for words in slot.samples)

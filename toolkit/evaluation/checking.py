@@ -4,6 +4,7 @@ import string
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from operator import attrgetter
 from typing import TypeVar
 
@@ -165,14 +166,23 @@ def _slot_findings(dataset: Dataset) -> list[Finding]:
 
 
 def _unmarked_values(dataset: Dataset) -> list[tuple[Row, Span]]:
-    """Words left plain that other examples of the intent mark at least as often, or that one of its slots lists."""
+    """Plain words that are a known value of one of their intent's slots.
+
+    Words that an intent leaves plain more often than they are marked anywhere are taken to be ordinary words.
+    """
+    marked = Counter((span.name, _words(row, span)) for row in dataset.rows for span in row.spans)
+    known = {slot: list(values) for slot, values in dataset.values.items()}
+    for slot, words in marked:
+        known.setdefault(slot, []).append(words)
+
+    @cache
+    def finder_for(slots: frozenset[str]) -> ValueFinder:
+        return ValueFinder((slot, words) for slot in sorted(slots) for words in known[slot])
+
     found = []
     for rows in _groups(dataset.rows, attrgetter("label")).values():
-        marked = Counter((span.name, _words(row, span)) for row in rows for span in row.spans)
-        slots = sorted({slot for slot, _ in marked})
-        listed = [(slot, words) for slot in slots for words in dataset.values.get(slot, ())]
-        finder = ValueFinder([*(pair for pair, _ in marked.most_common()), *listed])
-        cases = [(row, span) for row in rows if not row.group for span in finder.unmarked(row)]
+        finder = finder_for(frozenset(span.name for row in rows for span in row.spans))
+        cases = [(row, span) for row in rows if finder.slots and not row.group for span in finder.unmarked(row)]
         plain = Counter((span.name, _words(row, span)) for row, span in cases)
         for row, span in cases:
             value = (span.name, _words(row, span))
