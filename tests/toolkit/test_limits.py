@@ -142,7 +142,7 @@ def test_a_products_json_with_any_value_anywhere_is_read_or_refused(folder):
 
 @pytest.fixture(scope="module")
 def originals(net):
-    small = bitintent.teach(HOME_TRAIN, max_size="20KB")
+    small = bitintent.teach(HOME_TRAIN, max_size="100KB")
     return [unpack(model.to_bytes(), "model") for model in (small, net("binary-lenet"), net("binary-mlp"))]
 
 
