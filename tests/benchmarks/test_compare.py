@@ -88,3 +88,10 @@ def test_sigterm_leaves_no_files(home_bit, tmp_path, job):
         process.terminate()
     assert process.returncode == 128 + signal.SIGTERM
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.slow
+def test_our_model_gets_the_same_slot_scores_however_it_is_timed():
+    hd, parsing = compare(HOME_TRAIN, HOME_TEST, only=["hd", "hd-parse"])
+    assert (hd.error, parsing.error) == (None, None)
+    assert (hd.slot_f1, hd.exact_match) == (parsing.slot_f1, parsing.exact_match) and hd.slot_f1 > 0.7
