@@ -149,7 +149,7 @@ def _confusions(measurements: Measurements) -> Html | None:
 
 def _devices(measurements: Measurements) -> Html:
     rows = [
-        (name, each.runtime or each.error, _listed(each.before), _listed(each.after))
+        (name, each.runtime or each.error or each.skipped, _listed(each.before), _listed(each.after))
         for name, each in zip(names_of(measurements), measurements, strict=True)
     ]
     table = markup.table(["model", "runtime", "before", "after"], rows, 4)
