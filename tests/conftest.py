@@ -1,5 +1,5 @@
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 import pytest
@@ -18,8 +18,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def train():
-    need_module("larq")
-    return partial(bitintent.train, teacher=None)
+    return bitintent.train
 
 
 @pytest.fixture(scope="session")
@@ -54,8 +53,9 @@ def mixed_tflite(mixed, folder):
 
 
 @pytest.fixture(scope="session")
-def quick_trainer(train):
+def quick_trainer():
     """Makes a `Trainer` of the example for a LeNet or the MLP, with few steps."""
+    need_module("larq")
     from bitintent.training.lenet.trainer import Trainer
 
     def make(steps=80, **options):

@@ -11,10 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bitintent
-from bitintent.models.hd import buckets, spec
+from bitintent.models.hd import spec
 from bitintent.text.fold.building import build_fold_table
 from bitintent.training.features import Bags, hash_features
 from tests.support import HOME_TEST, MIXED, python, texts_of
+from tests.toolkit import reference
 
 FOLD_TABLE = build_fold_table([text for text, _ in MIXED] + ["ガス 𠮷"], 256)
 
@@ -63,15 +64,13 @@ def test_bags_sum_their_rows(bags, dim):
     np.testing.assert_array_equal(together.sums(rows), [rows[bag].sum(axis=0) for bag in bags])
 
 
-def test_scores_are_cosines_of_the_bundled_rows(home):
-    encoder, text = home.encoder, "please switch on the fan in the kitchen, Zbigniew"
-    rows, weights = buckets.find(encoder.slots.array(), hash_features([text], encoder.fold).values)
-    sums = weights @ buckets.unpack_rows(encoder.rows.array()[rows]).astype(int)
-    scale = spec.PEAK // abs(sums).max()
-    vector, unknown = sums * scale >> 16, np.sum(weights == 0) * encoder.unknown * scale / 2**16
-    cosines = home.head.prototypes.array() @ vector / np.hypot(np.linalg.norm(vector), unknown) / home.head.norm
-    assert unknown > 0
-    np.testing.assert_allclose(home.scores([text])[0], cosines, atol=1e-6)
+WORDS = st.sampled_from("don't lock unlock the door is fan on off please lights Zbigniew 5 ß 👍 ,".split())
+
+
+@given(st.lists(WORDS, max_size=25).map(" ".join))
+def test_the_kernel_agrees_with_the_plain_reference(home, text):
+    np.testing.assert_allclose(home.scores([text])[0], reference.scores(home, text), atol=1e-6)
+    assert home.predict(text).confidence == pytest.approx(reference.confidence(home, text), abs=1e-4)
 
 
 @given(st.one_of(st.binary(max_size=600), st.text(max_size=300), st.text("ß👍é \ud800", max_size=300)))
@@ -82,9 +81,29 @@ def test_any_input_gets_a_sound_answer(mixed, text):
     assert answer.intent in (None, mixed.intents[scores.argmax()])
 
 
-def test_text_past_the_limit_is_not_read(home):
-    text = "lights on " * 100
-    assert home.predict(text + "fan off" * 10_000) == home.predict(text[: home.encoder.fold.max_bytes])
+def test_a_predict_that_was_kept_follows_its_model(home):
+    model = copy.copy(home)
+    predict = model.predict
+    model.teach([("order a pizza", "food"), ("get me a takeaway", "food")])
+    assert predict("order a pizza").intent == "food"
+    model.threshold = 1
+    assert predict("fan on").intent is None
+
+
+def test_predict_goes_to_other_processes(home_bit):
+    code = """
+import multiprocessing, sys, bitintent
+with multiprocessing.get_context("spawn").Pool(1) as pool:
+    print(*(each.intent for each in pool.map(bitintent.load(sys.argv[1]).predict, ["fan on", "lock up"])))
+"""
+    assert python(code, home_bit).stdout == "fan_on lock_door\n"
+
+
+def test_the_other_folders_are_attributes_of_the_package():
+    code = (
+        "import bitintent as b; print(b.export.export_model.__name__, b.devices.bench.__name__, b.benchmarks.__name__)"
+    )
+    assert python(code).stdout == "export_model bench bitintent.benchmarks\n"
 
 
 def test_a_large_batch_matches_single_calls(home):

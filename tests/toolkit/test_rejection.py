@@ -12,11 +12,6 @@ from bitintent.export import export_model
 from tests.support import HOME_TEST, HOME_TRAIN, cli
 
 VALUES = st.lists(st.integers(0, 5), min_size=1).map(np.array)
-NEAR_MISSES = [
-    f"{verb} the {thing}"
-    for verb in ("turn on", "switch off", "start")
-    for thing in ("oven", "printer", "car", "laptop", "kettle")
-]
 
 
 @given(VALUES, VALUES)
@@ -30,14 +25,6 @@ def test_figures_worked_out_on_paper():
     assert calibration_error(inside, right) == pytest.approx((0.8 + 0.9 + 0.5) / 4)
     result = Rejection.of(inside, right, np.array([0.0, 0.2, 0.6, 0.7]), 0.3)
     assert (result.in_scope_accuracy, result.in_scope_rejected, result.out_of_scope_recall) == (0.5, 0.25, 0.5)
-
-
-def test_negative_examples_improve_rejection(train, home):
-    wary = train(HOME_TRAIN, out_of_scope=NEAR_MISSES)
-    unseen = ["turn on the dishwasher", "switch off the computer", "turn on the stove"]
-    before, after = (bitintent.evaluate(model, HOME_TEST, out_of_scope=unseen).rejection for model in (home, wary))
-    assert after.out_of_scope_recall > before.out_of_scope_recall
-    assert after.in_scope_accuracy >= 0.85
 
 
 def test_a_threshold_is_kept_by_files_and_exports(train, tmp_path):

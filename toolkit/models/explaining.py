@@ -49,10 +49,13 @@ def explain(model: Predictor, judge: Judge, read_words: ReadWords, given: Text, 
         if judge.verifier and _is_negative(judge.verifier, top, read_words([given])[0]):
             reasons.append("It was given as a sentence that should get no intent.")
         reasons += [f"{word.word!r} is {word.note}." for word in words if word.note in _ALARMS]
+        unseen = ", ".join([repr(word.word) for word in words if word.note == _UNSEEN][:5])
+        if unseen and not reasons:
+            reasons.append(f"The examples of {top}, its nearest intent, never have {unseen}.")
         if scores[0, column] - scores[0, model.intents.index(ranking[1].intent)] < _CLOSE:
             reasons.append(f"It fits {top} and {ranking[1].intent} about equally.")
         if not reasons:
-            reasons.append(_general_reason(top, words))
+            reasons.append(f"It lacks the key words or the form of the examples of {top}, its nearest intent.")
         reasons.append(
             f"Its confidence, {answer.confidence:.2f}, is under the threshold of {model.threshold_of(top):g}."
         )
@@ -86,9 +89,3 @@ def _note(verifier: Verifier, intent: str, word: int, is_first: bool) -> str:
 
 def _is_negative(verifier: Verifier, intent: str, words: list[int]) -> bool:
     return verifier.find(sentence_hash(words) + salt(intent), codes.NO_VERDICT) == codes.REFUSED
-
-
-def _general_reason(intent: str, words: list[WordEffect]) -> str:
-    if unseen := [repr(word.word) for word in words if word.note == _UNSEEN]:
-        return f"The examples of {intent}, its nearest intent, never have {', '.join(unseen[:5])}."
-    return f"It lacks the key words or the form of the examples of {intent}, or it is nearer a forgotten intent."

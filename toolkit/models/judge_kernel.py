@@ -58,8 +58,8 @@ def rank_scores(
 ) -> int:
     """Write at most `top` intents, the best scored first, with their confidences. Gives how many. Overwrites `scores`.
 
-    `among` is null, or a byte for each intent, which is 0 to leave it out. The first intent's rival is the next by
-    score, even if that is left out: the others are as if the model lacked them only where they would win.
+    `among` is null, or a byte for each intent, which is 0 to leave it out. The first intent's rival is the next
+    that is allowed, or else the worst of all.
     """
     leader = float32(0)
     left = float32(1)  # the confidence that the intents so far leave for the next
@@ -70,7 +70,7 @@ def rank_scores(
         score = scores[intent]
         scores[intent] = float32(_TAKEN)
         leader = score if place == 0 else leader
-        rival = _next_score(judge, scores, score) if place == 0 else leader
+        rival = _rival_score(judge, scores, among, score) if place == 0 else leader
         confidence = min(left, _confidence(judge, intent, score, rival, words, count, is_vetoed))
         left = min(confidence, left - confidence)
         intents[place] = intent
@@ -91,13 +91,15 @@ def _best_among(judge: Pointer, scores: Pointer, among: Pointer) -> int:
 
 
 @compiled
-def _next_score(judge: Pointer, scores: Pointer, score: float) -> float:
-    """The highest score that is not above `score`, or `score` itself if there is none."""
-    highest = float32(_TAKEN)
+def _rival_score(judge: Pointer, scores: Pointer, among: Pointer, score: float) -> float:
+    """The score of the rival of the first intent, which has `score`."""
+    rival = _best_among(judge, scores, among)
+    if rival >= 0:
+        return scores[rival]
     for intent in range(field(judge, Field.INTENT_COUNT)):
-        if scores[intent] <= score:
-            highest = max(highest, scores[intent])
-    return highest if highest > float32(_TAKEN) else score
+        if scores[intent] > float32(_TAKEN):
+            score = min(score, scores[intent])
+    return score
 
 
 @compiled

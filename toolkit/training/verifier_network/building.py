@@ -17,7 +17,7 @@ _ENLARGED_EVERY = 3
 _STRAYS = 2000  # from each corpus
 _EPOCHS = 10
 # What refusing a fair request costs, against acting on a near miss. A large task's users expect fewer refusals.
-_PLAIN_WEIGHT, _PLAIN_WEIGHT_IF_LARGE = 1.0, 1.0
+_PLAIN_WEIGHT, _PLAIN_WEIGHT_IF_LARGE = 1.2, 1.0
 _POOR_WEIGHT = 0.5  # of a sentence as a model with fewer word lists sees it
 
 

@@ -31,7 +31,7 @@ def from_product(product: Product, count: int, strays: Sequence[str], rng: rando
     for _ in range(count - 1):
         dropped = rng.sample(sorted(requests), rng.choice((0, 1, 2)))
         size = rng.choice((2, 4, 7, 10, 10, 12))
-        given = rng.sample(misses, rng.choice((0, 0, 5, 20)))
+        given = rng.sample(misses, rng.choice((0, 0, 8, 20)))
         examples = []
         cases = [case for case in misses if case not in given] + _strays(strays, 8, rng)
         for intent, texts in requests.items():
@@ -42,6 +42,7 @@ def from_product(product: Product, count: int, strays: Sequence[str], rng: rando
             else:
                 examples += [(text, intent) for text in texts[:kept]]
                 cases += [Case(text, intent, PLAIN) for text in texts[kept:][:7]]
+        cases += [case._replace(text=_reworded(case.text, rng)) for case in given]
         cases += _garbled([text for text, _ in examples], strays, rng)
         cases += [case._replace(text=_mistyped(case.text, rng)) for case in rng.sample(cases, 12) if case.intent]
         yield Episode(examples, [case.text for case in given], cases)
@@ -104,6 +105,14 @@ def _mistyped(text: str, rng: random.Random) -> str:
 
 def _nonsense(rng: random.Random) -> str:
     return "".join(rng.choices(string.ascii_lowercase, k=rng.randint(1, 7)))
+
+
+def _reworded(text: str, rng: random.Random) -> str:
+    """Much the same sentence, with a short word dropped or polite words added."""
+    words = text.split()
+    if len(words) > 3 and rng.random() < 0.5:
+        words.remove(min(words[1:], key=len))
+    return _wrapped(" ".join(words), rng)
 
 
 def _wrapped(text: str, rng: random.Random) -> str:
