@@ -7,9 +7,11 @@ from bitintent.core.errors import BitintentError
 from bitintent.core.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from bitintent.core.commands import Command, Slot
     from bitintent.core.predictor import Prediction, Predictor
     from bitintent.data import DataFile
     from bitintent.evaluation.checking import check
+    from bitintent.evaluation.cross_validation import cross_validate
     from bitintent.evaluation.metrics import evaluate
     from bitintent.loading.opening import load
     from bitintent.text.ngrams.vectorizer import HDVectorizer as HDVectorizer  # not in __all__: it needs scikit-learn
@@ -20,11 +22,14 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "BitintentError",
+    "Command",
     "DataFile",
     "Prediction",
     "Predictor",
+    "Slot",
     "build_base",
     "check",
+    "cross_validate",
     "distill",
     "evaluate",
     "load",
@@ -34,12 +39,15 @@ __all__ = [
 _find_name = lazy_names(
     __name__,
     {
+        "Command": "core.commands",
         "DataFile": "data",
         "HDVectorizer": "text.ngrams.vectorizer",
         "Prediction": "core.predictor",
         "Predictor": "core.predictor",
+        "Slot": "core.commands",
         "build_base": "training.base.building",
         "check": "evaluation.checking",
+        "cross_validate": "evaluation.cross_validation",
         "distill": "training.encoder.distillation",
         "evaluate": "evaluation.metrics",
         "load": "loading.opening",

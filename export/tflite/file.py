@@ -9,6 +9,7 @@ from bitintent.export.tflite.ngram_graph import add_net
 from bitintent.export.tflite.text_graph import Symbols, fold_bytes
 from bitintent.litert.graph import Graph
 from bitintent.loading.card import Export
+from bitintent.loading.tflite import ENTRIES
 from bitintent.models.hd.model import HdModel
 from bitintent.models.model import Model
 
@@ -24,6 +25,11 @@ def build_tflite(model: Model) -> bytes:
         graph.output(port.name, value, shape)
     tensors = {} if isinstance(model, HdModel) else model.encoder.ngrams.tokenizer.tensors()
     port = Port("text", _TOKENS.format(model.encoder.ngrams.tokenizer.name) if tensors else _SENTENCE)
+
+    # `load` ranks and explains with these. It reads the verifier's entries, which are large, out of the graph.
+    tensors |= fold.tensors() | model.judge.tensors()
+    if tensors.pop(ENTRIES, None):
+        graph.subgraph.tensors[graph.constant(model.judge.tensors()[ENTRIES].array().T).index].name = ENTRIES
     flatbuffer = graph.serialize({METADATA_NAME: build_metadata([port], ANSWER)})
     return Export.of(model, "tflite", port.description, flatbuffer, tensors).to_bytes()
 

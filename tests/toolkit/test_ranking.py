@@ -42,13 +42,21 @@ def test_any_text_can_be_ranked_and_explained(home, text, top):
     assert all(explanation.text[word.start : word.end] == word.word for word in explanation.words)
 
 
-def test_wrong_arguments_are_named(home, home_tflite):
+def test_wrong_arguments_are_named(home, encoder_onnx):
     with pytest.raises(BitintentError, match="did you mean 'fan_on'"):
         home.rank("fan on", among=["fan on"])
     with pytest.raises(BitintentError, match="at least 1"):
         home.rank("fan on", top=0)
     with pytest.raises(BitintentError, match=r"use the \.bit"):
-        bitintent.load(home_tflite).rank("fan on")
+        bitintent.load(encoder_onnx).rank("fan on")
+
+
+def test_a_tflite_file_ranks_and_explains_as_its_model_does(home, home_tflite):
+    export = bitintent.load(home_tflite)
+    for text in ("turn it off", "don't lock the door", "lock the door"):
+        wanted = home.rank(text, among=home.intents[1:])
+        assert export.rank(text, among=home.intents[1:]) == [(name, pytest.approx(p, abs=1e-4)) for name, p in wanted]
+        assert export.explain(text).reasons == home.explain(text).reasons
 
 
 @pytest.mark.parametrize(

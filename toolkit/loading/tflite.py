@@ -1,23 +1,32 @@
 """An exported `.tflite` as a `Predictor`, run by LiteRT."""
 
+from collections.abc import Iterable
+from copy import copy
+from functools import cached_property
 from threading import Lock
 
 import numpy as np
 
-from bitintent.core.modelfile import expect
-from bitintent.core.predictor import Prediction, Text, to_utf8
+from bitintent.core.errors import BitintentError
+from bitintent.core.explanation import Explanation
+from bitintent.core.modelfile import Tensor, expect
+from bitintent.core.predictor import Prediction, Predictor, Text, to_utf8
+from bitintent.core.ranking import Ranked
 from bitintent.litert.interpreter import open_interpreter
 from bitintent.loading.card import Export
 from bitintent.loading.exported_graph import ExportedGraph, Output
 from bitintent.text.ngrams.tokenizers import Tokenizer
+
+ENTRIES = "verifier_entries"  # the name of that table in the graph, where it is transposed
 
 
 class TfliteModel(ExportedGraph):
     def __init__(self, export: Export) -> None:
         super().__init__(export.intents, export.card, export.describe)
         self._max_bytes = export.card["max_bytes"]
-        tensors = export.tensors()
-        self._spell = (Tokenizer.restore(export.card, tensors) if tensors else Tokenizer()).spell
+        self._export = export
+        has_tokenizer = export.card.get("tokenizer", "semhash") != "semhash"
+        self._spell = (Tokenizer.restore(export.card, export.tensors()) if has_tokenizer else Tokenizer()).spell
         self._interpreter = open_interpreter(export.flatbuffer)
         self._lock = Lock()  # it has one set of tensors
         (text,) = self._interpreter.get_input_details()
@@ -38,6 +47,28 @@ class TfliteModel(ExportedGraph):
             self._invoke(text)
             intent = read(self._intent).item()
             return Prediction(self.intents[intent] if intent >= 0 else None, read(self._confidence).item())
+
+    def rank(self, text: Text, /, top: int = 3, among: Iterable[str] | None = None) -> list[Ranked]:
+        return self._ranker.rank(text, top, among)
+
+    def explain(self, text: Text, /) -> Explanation:
+        ranker = copy(self._ranker)
+        ranker.threshold = self.threshold
+        ranker.thresholds = self.thresholds
+        return ranker.explain(text)
+
+    @cached_property
+    def _ranker(self) -> Predictor:
+        """The graph's scores, with the kernel's judge, since the graph judges only the top intent."""
+        from bitintent.loading.tflite_ranking import Ranker
+
+        tensors = self._export.tensors()
+        if "pages" not in tensors:
+            raise BitintentError("this file is of format 1: to rank or explain, export it again or use the .bit model")
+        for details in self._interpreter.get_tensor_details():
+            if details["name"] == ENTRIES:
+                tensors[ENTRIES] = Tensor.of(self._interpreter.get_tensor(details["index"]).T)
+        return Ranker(self._export.card | {"intents": self.intents}, tensors, self._run, self._spell)
 
     def _run(self, text: Text) -> Output:
         read = self._interpreter.get_tensor

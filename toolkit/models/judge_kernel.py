@@ -7,13 +7,14 @@ from typing import Any
 
 from numba.types import float32, int32, uint8, uint32
 
-from bitintent.jit.intrinsics import Pointer, address, compiled, field, number, stack, table
+from bitintent.jit.intrinsics import Pointer, address, at, compiled, field, number, stack, table
 from bitintent.models.head import HeadField
 from bitintent.models.judge import VETO
 from bitintent.models.judge import JudgeField as Field
 from bitintent.models.verifier.kernel import verify
 from bitintent.text.fold.table import FoldField
 
+_Scores = tuple[float, float, float]
 _TAKEN = -1e30  # replaces the score of an intent that has been ranked
 
 
@@ -29,19 +30,27 @@ def _odds_against(x: float) -> float:
 
 
 @compiled
-def _confidence(
-    judge: Pointer, intent: int, score: float, rival: float, words: Pointer, count: int, is_vetoed: bool
-) -> float:
-    """The chance that a sentence of `count` `words` asks for `intent`, given its score and its rival's."""
+def _confidence(judge: Pointer, intent: int, scores: _Scores, words: Pointer, count: int, is_vetoed: bool) -> float:
+    """The chance that a sentence of `count` `words` asks for `intent`.
+
+    `scores` are the intent's; its rival's; and the best of all other intents', which differs where some are left out.
+    """
+    score, rival, other = scores
     closeness = number(judge, Field.STEEPNESS) * (score - number(judge, Field.EDGE))
-    lead = number(judge, Field.MARGIN) * (score - rival) + number(judge, Field.BIAS)
     asked = closeness
     if field(judge, Field.HAS_VERIFIER):
+        # The verifier has only met leading intents, so one that trails is shown to it as tied.
+        lead = _lead(judge, score, min(score, other))
         asked = verify(table(judge, Field.VERIFIER, uint8), words, count, intent, closeness, lead)
         asked += number(judge, Field.LENIENCY)
     if is_vetoed:
         asked += float32(VETO)
-    return float32(1) / ((float32(1) + _odds_against(asked)) * (float32(1) + _odds_against(lead)))
+    return float32(1) / ((float32(1) + _odds_against(asked)) * (float32(1) + _odds_against(_lead(judge, score, rival))))
+
+
+@compiled
+def _lead(judge: Pointer, score: float, rival: float) -> float:
+    return number(judge, Field.MARGIN) * (score - rival) + number(judge, Field.BIAS)
 
 
 @compiled
@@ -70,8 +79,11 @@ def rank_scores(
         score = scores[intent]
         scores[intent] = float32(_TAKEN)
         leader = score if place == 0 else leader
-        rival = _rival_score(judge, scores, among, score) if place == 0 else leader
-        confidence = min(left, _confidence(judge, intent, score, rival, words, count, is_vetoed))
+        rival = other = leader
+        if place == 0:
+            rival = _rival_score(judge, scores, among, score)
+            other = _rival_score(judge, scores, at(0, uint8), score)
+        confidence = min(left, _confidence(judge, intent, (score, rival, other), words, count, is_vetoed))
         left = min(confidence, left - confidence)
         intents[place] = intent
         confidences[place] = confidence
@@ -136,7 +148,7 @@ def answering(read: Any, parts: Any) -> tuple[Any, Any]:
         count, intent, best, second, is_vetoed = examine(image, text, size, words, scores)
         if intent < 0:
             return int32(-1), float32(0)
-        confidence = _confidence(judge, intent, best, second, words, count, is_vetoed)
+        confidence = _confidence(judge, intent, (best, second, second), words, count, is_vetoed)
         return int32(intent if confidence >= table(judge, Field.THRESHOLDS, float32)[intent] else -1), confidence
 
     @compiled

@@ -14,7 +14,7 @@ _SPREADS = 2.4  # of the right answers' best scores, from their mean down to the
 _STRAY_SHARE = 0.2  # the weight of all out-of-scope sentences, against all right answers
 _OUTWEIGHS = 3  # an intent counts for at most this many times the median intent's sentences
 # The share of right answers that the verifier may refuse, by the examples that an intent has.
-_EXAMPLES, _REFUSALS = (10, 50), (0.1, 0.03)
+_EXAMPLES, _REFUSALS = (10, 50), (0.1, 0.04)
 _DEVIATIONS = 1.0  # by which a sample's refusals may exceed that share by chance
 
 

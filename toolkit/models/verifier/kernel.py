@@ -13,7 +13,7 @@ from bitintent.models.verifier.tables import HIDDEN, INPUTS, KEY_MASK, LANES, TR
 from bitintent.models.verifier.tables import VerifierField as Field
 
 _ACCEPTED_LOGIT, _REFUSED_LOGIT, _ = VERDICT_LOGITS
-_PARTS = 4  # sums that are kept apart, so that no addition waits for the one before
+_PARTS = 2  # sums that are kept apart, so that no addition waits for the one before
 
 
 @intrinsic

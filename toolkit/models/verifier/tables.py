@@ -22,7 +22,7 @@ EMPTY = -1024
 LANES = 32  # of a word's vector
 TRAITS = 14  # numbers that describe an intent's examples
 INPUTS = LANES + TRAITS + 2  # the last two are the head's logits
-HIDDEN = 16
+HIDDEN = 32
 VERDICT_LOGITS = (30.0, -60.0, 0.0)  # what each verdict adds to the network's output
 
 VerifierField = IntEnum("VerifierField", "BUCKETS RECIPROCAL SHIFT ENTRIES SALTS TRAITS VECTORS HIDDEN OUTPUT", start=0)

@@ -18,7 +18,11 @@ _WIDTH = 24  # of a code's embedding, from which its vectors are projected so th
 _CARRIED = 0.5  # what a word carries on starts smaller than its own values, since it adds up
 # What the network multiplies its inputs by, to bring them near ±1: the peaks, the traits, and the head's two logits.
 _INPUT_SCALES = np.array([1.0] * LANES + [1 / 32] * TRAITS + [1 / 6, 1 / 5], np.float32)
-_BATCH, _RATE, _DECAY, _DROPOUT = 256, 0.01, 0.1, 0.05
+_BATCH, _RATE, _DECAY = 256, 0.01, 0.03
+# Half of what the network learns from are near misses, so it doubts more than real traffic deserves. Its output is
+# stretched about the logit at which a sentence is usually refused. That leaves the refusals much as they are, and
+# brings the confidence of the other sentences close to how often they are right.
+_STRETCH, _PIVOT = 2.5, -0.4
 
 
 class Batches:
@@ -49,7 +53,6 @@ class Network(torch.nn.Module):
         super().__init__()
         self.embedding = torch.nn.Parameter(0.2 * torch.randn(CODES, _WIDTH))
         self.projection = torch.nn.Linear(_WIDTH, 2 * LANES, bias=False)
-        self.dropout = torch.nn.Dropout(_DROPOUT)
         self.hidden = torch.nn.Linear(INPUTS, HIDDEN)
         self.output = torch.nn.Linear(HIDDEN + 1, 1)
 
@@ -65,7 +68,7 @@ class Network(torch.nn.Module):
         )
         own, carried = values.split(LANES, dim=2)
         peaks = (own + carried.cumsum(1) - 1000 * (words[..., :1] == 0)).amax(1)
-        inputs = torch.cat([self.dropout(peaks), others], 1) * torch.from_numpy(_INPUT_SCALES)
+        inputs = torch.cat([peaks, others], 1) * torch.from_numpy(_INPUT_SCALES)
         asked = self.output(torch.cat([self.hidden(inputs).relu(), inputs[:, -2:-1]], 1))[:, 0]
         return torch.nn.functional.logsigmoid(asked) + torch.nn.functional.logsigmoid(others[:, -1])
 
@@ -78,6 +81,8 @@ class Network(torch.nn.Module):
         hidden = np.vstack([self.hidden.weight.detach().numpy().T * scales[:, None], self.hidden.bias.detach().numpy()])
         output = np.append(self.output.weight.detach().numpy(), self.output.bias.detach().numpy())
         output[HIDDEN] *= _INPUT_SCALES[-2]
+        output *= _STRETCH
+        output[-1] -= (_STRETCH - 1) * _PIVOT
         arrays = {"vectors": np.rint(vectors / steps).astype(np.int8), "hidden": hidden, "output": output}
         return {name: Tensor.of(array) for name, array in arrays.items()}
 
