@@ -10,7 +10,9 @@ from bitintent.training.verifier_network.building import build_verifier
 from bitintent.training.verifier_network.products import Product, read_products
 
 _HELD_OUT_EVERY = 6
-_DATA_SETS = ("banking77", "clinc150")
+# Each with the weight of its fair requests. CLINC150's training sentences paraphrase each other, so those that an
+# episode holds back are easier than new ones would be.
+_DATA_SETS = {"banking77": 1.0, "clinc150": 3.0}
 
 
 def products(held_out: bool) -> list[Product]:
@@ -21,7 +23,7 @@ def products(held_out: bool) -> list[Product]:
 
 def main(data: str, *corpora_and_output: str) -> None:
     *corpora, output = corpora_and_output
-    data_sets = [Path(data, name, "train.csv") for name in _DATA_SETS]
+    data_sets = [(Path(data, name, "train.csv"), weight) for name, weight in _DATA_SETS.items()]
     tests = sorted(Path(data).glob("*/*test.csv"))
     build_verifier(products(False), output, data_sets=data_sets, strays=corpora, exclude=tests, progress=True)
 

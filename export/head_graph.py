@@ -21,6 +21,7 @@ class Sentence(NamedTuple):
     too_long: Any  # float32 with one value: 0, or at least 1 if the text may go on past what the model reads
     order: np.ndarray | None = None  # the prototypes' dimension that each of the vector's stands for
     unknown: Any = None  # one more dimension of the vector, in which every prototype is 0
+    has_surplus: bool = False  # whether the verifier weighs the cosine to the top intent's centre
 
 
 class Answer(NamedTuple):
@@ -29,6 +30,7 @@ class Answer(NamedTuple):
     confidence: Any
     top: Any  # the intent before rejection
     best: Any  # the two highest scores
+    surplus: Any  # as `head_kernel.score` defines it
 
 
 def add_head(graph: Ops, sentence: Sentence, head: Head) -> Answer:
@@ -44,8 +46,12 @@ def add_head(graph: Ops, sentence: Sentence, head: Head) -> Answer:
     steepness, edge, margin, bias, leniency = head.calibration
     slopes = np.array([[steepness, 0], [margin, -margin]], np.float32)
     logits = graph.op("FULLY_CONNECTED", best, slopes, np.array([-steepness * edge, bias], np.float32))
+    surplus = np.zeros((1, 1), np.float32)
+    if head.verifier and head.centres and sentence.has_surplus:
+        surplus = _surplus(graph, sentence, head, top, best, length)
     if head.verifier:
-        logits = add_verifier(graph, head.verifier, head.intents, sentence.words, top, logits, leniency)
+        signals = (logits, surplus)
+        logits = add_verifier(graph, head.verifier, head.intents, sentence.words, top, signals, leniency)
     vetoes = [sentence.too_long] if head.refuses_long else []
     if head.decoys:
         decoy = graph.op("REDUCE_MAX", _products(graph, sentence, head.decoys.array()), 1)
@@ -60,9 +66,20 @@ def add_head(graph: Ops, sentence: Sentence, head: Head) -> Answer:
     thresholds = np.maximum(head.judge().each_threshold(), _LEAST).astype(np.float32)
     threshold = graph.op("GATHER", thresholds, top) if head.thresholds else thresholds[:1]
     is_refused = graph.op("LESS", confidence, threshold, dtype=np.bool_)
-    return Answer(scores, graph.op("SELECT", is_refused, [-1], top, dtype=np.int32), confidence, top, best)
+    return Answer(scores, graph.op("SELECT", is_refused, [-1], top, dtype=np.int32), confidence, top, best, surplus)
 
 
 def _products(graph: Ops, sentence: Sentence, rows: np.ndarray) -> Any:
     ordered = rows if sentence.order is None else rows[:, sentence.order]
     return graph.op("FULLY_CONNECTED", sentence.vector, graph.dequantize(ordered))
+
+
+def _surplus(graph: Ops, sentence: Sentence, head: Head, top: Any, best: Any, length: Any) -> Any:
+    """`length` is the vector's, times the prototypes'."""
+    assert head.centres
+    centres = head.centres.array()[:, sentence.order]
+    lengths = np.linalg.norm(centres.astype(np.float32), axis=1).clip(min=1)
+    centre = graph.cast(graph.op("GATHER", centres, top), np.float32)
+    factor = graph.op("GATHER", (head.norm / lengths).astype(np.float32), top)
+    along = graph.op("MUL", graph.op("FULLY_CONNECTED", sentence.vector, centre), factor)
+    return graph.op("SUB", graph.op("DIV", along, length), graph.op("REDUCE_MAX", best, 1))

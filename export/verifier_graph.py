@@ -15,11 +15,18 @@ _VERDICTS = (codes.ACCEPTED, codes.REFUSED)
 
 
 def add_verifier(
-    graph: Ops, verifier: Verifier, intents: Sequence[str], words: Any, top: Any, logits: Any, leniency: float
+    graph: Ops,
+    verifier: Verifier,
+    intents: Sequence[str],
+    words: Any,
+    top: Any,
+    signals: Sequence[Any],
+    leniency: float,
 ) -> Any:
-    """The head's `logits` [1, 2], with the verifier's in place of the first.
+    """The head's two logits [1, 2], with the verifier's in place of the first.
 
     `words` is int64 [words + 1], their hashes and a 0. `top` is int32 [1], the intent to judge.
+    `signals` are the logits, and the surplus [1, 1].
     """
     found = _find_codes(graph, verifier, intents, words, top)
     own, carried = _vectors(verifier)
@@ -27,7 +34,7 @@ def add_verifier(
     peaks = graph.op("REDUCE_MAX", graph.op("SUM", values, 1), 1)
     traits = graph.op("GATHER", verifier.traits.array().astype(np.float32), top)
     first, second = _layers(verifier, leniency)
-    inputs = graph.op("CONCATENATION", peaks, traits, logits, axis=1)
+    inputs = graph.op("CONCATENATION", peaks, traits, *signals, axis=1)
     return graph.op(
         "FULLY_CONNECTED", graph.op("FULLY_CONNECTED", inputs, *first, fusedActivationFunction=_RELU), *second
     )
@@ -62,7 +69,7 @@ def _layers(verifier: Verifier, leniency: float) -> tuple[tuple[np.ndarray, ...]
     hidden, output = verifier.hidden.array(), verifier.output.array()
     weights = np.insert(hidden[:-1].T, [LANES] * len(_VERDICTS), 0, axis=1)
     inputs = np.eye(weights.shape[1], dtype=np.float32)
-    passing = np.vstack([inputs[LANES : LANES + len(_VERDICTS)], inputs[-2:], -inputs[-2:]])
+    passing = np.vstack([inputs[LANES : LANES + len(_VERDICTS)], inputs[-3:-1], -inputs[-3:-1]])
     first = (np.vstack([weights, passing]), np.pad(hidden[-1], (0, len(passing))))
     closeness = output[HIDDEN]
     asked = [*output[:HIDDEN], *VERDICT_LOGITS[: len(_VERDICTS)], closeness, 0, -closeness, 0]

@@ -7,9 +7,9 @@ from bitintent.export.tflite.hd_graph import add_hd
 from bitintent.export.tflite.metadata import ANSWER, METADATA_NAME, Port, build_metadata
 from bitintent.export.tflite.ngram_graph import add_net
 from bitintent.export.tflite.text_graph import Symbols, fold_bytes
-from bitintent.litert.graph import Graph
+from bitintent.litert.graph import Graph, Value
 from bitintent.loading.card import Export
-from bitintent.loading.tflite import ENTRIES
+from bitintent.loading.tflite_ranking import ENTRIES, SURPLUS
 from bitintent.models.hd.model import HdModel
 from bitintent.models.model import Model
 
@@ -30,6 +30,8 @@ def build_tflite(model: Model) -> bytes:
     tensors |= fold.tensors() | model.judge.tensors()
     if tensors.pop(ENTRIES, None):
         graph.subgraph.tensors[graph.constant(model.judge.tensors()[ENTRIES].array().T).index].name = ENTRIES
+    if isinstance(answer.surplus, Value):
+        graph.subgraph.tensors[answer.surplus.index].name = SURPLUS
     flatbuffer = graph.serialize({METADATA_NAME: build_metadata([port], ANSWER)})
     return Export.of(model, "tflite", port.description, flatbuffer, tensors).to_bytes()
 

@@ -27,7 +27,7 @@ def add_hd(graph: Graph, symbols: Symbols, model: HdModel) -> Answer:
     vector = graph.op("FLOOR", graph.op("MUL", sums, scale))
     # The kernel's dimensions run bit by bit within a block, and ours byte by byte.
     order = np.arange(model.head.dim).reshape(-1, 8, BLOCK // 8).swapaxes(1, 2).ravel()
-    sentence = Sentence(vector, seconds, symbols.too_long, order, graph.op("MUL", unknown, scale))
+    sentence = Sentence(vector, seconds, symbols.too_long, order, graph.op("MUL", unknown, scale), has_surplus=True)
     return add_head(graph, sentence, model.head)
 
 

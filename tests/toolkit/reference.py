@@ -8,8 +8,8 @@ from bitintent.models.verifier.tables import VERDICT_LOGITS, salt, sentence_hash
 from bitintent.training.features import hash_features
 
 
-def scores(model, text):
-    """The cosine between the sum of the text's rows and each intent's prototype."""
+def direction(model, text):
+    """The sum of the text's rows, at length 1 once the features that have none are counted in."""
     encoder = model.encoder
     features = hash_features([text], encoder.fold).values
     places, weights = buckets.find(encoder.slots.array(), features)
@@ -18,7 +18,12 @@ def scores(model, text):
     vector = sums * scale >> 16
     unknown = np.sum(weights == 0) * encoder.unknown * scale / 2**16
     length = np.hypot(max(1, np.linalg.norm(vector)), unknown)
-    return model.head.prototypes.array() @ vector / length / model.head.norm
+    return vector / length
+
+
+def scores(model, text):
+    """The text's cosine to each intent's prototype."""
+    return model.head.prototypes.array() @ direction(model, text) / model.head.norm
 
 
 def confidence(model, text):
@@ -30,11 +35,13 @@ def confidence(model, text):
     steepness, edge, margin, bias, leniency = model.head.calibration
     closeness = steepness * (best - edge)
     lead = margin * (best - second) + bias
-    asked = verify(model, text, cosines.argmax(), closeness, lead) + leniency
+    centre = model.head.centres.array()[cosines.argmax()].astype(float)
+    surplus = centre @ direction(model, text) / np.linalg.norm(centre) - best
+    asked = verify(model, text, cosines.argmax(), closeness, lead, surplus) + leniency
     return logistic(asked) * logistic(lead)
 
 
-def verify(model, text, top, closeness, lead):
+def verify(model, text, top, closeness, lead, surplus):
     verifier = model.head.verifier
     (words,) = model.words([text]).as_lists()
     own = salt(model.intents[top])
@@ -43,7 +50,8 @@ def verify(model, text, top, closeness, lead):
     vectors = verifier.vectors.array().astype(float)
     at_word, carried_on = (vectors[classes] + vectors[relations]).swapaxes(0, 1)
     peaks = (at_word + carried_on.cumsum(axis=0)).max(axis=0)
-    hidden = np.maximum([*peaks, *verifier.traits.array()[top], closeness, lead, 1] @ verifier.hidden.array(), 0)
+    inputs = [*peaks, *verifier.traits.array()[top], closeness, lead, surplus, 1]
+    hidden = np.maximum(inputs @ verifier.hidden.array(), 0)
     verdict = verifier.find(sentence_hash(words) + own, codes.NO_VERDICT)
     return [*hidden, closeness, 1] @ verifier.output.array() + VERDICT_LOGITS[verdict]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from bitintent.core.errors import BitintentError
 from bitintent.core.explanation import Explanation
-from bitintent.core.modelfile import Tensor, expect
+from bitintent.core.modelfile import expect
 from bitintent.core.predictor import Prediction, Predictor, Text, to_utf8
 from bitintent.core.ranking import Ranked
 from bitintent.litert.interpreter import open_interpreter
@@ -17,17 +17,15 @@ from bitintent.loading.card import Export
 from bitintent.loading.exported_graph import ExportedGraph, Output
 from bitintent.text.ngrams.tokenizers import Tokenizer
 
-ENTRIES = "verifier_entries"  # the name of that table in the graph, where it is transposed
-
 
 class TfliteModel(ExportedGraph):
-    def __init__(self, export: Export) -> None:
+    def __init__(self, export: Export, keeps_tensors: bool = False) -> None:
         super().__init__(export.intents, export.card, export.describe)
         self._max_bytes = export.card["max_bytes"]
         self._export = export
         has_tokenizer = export.card.get("tokenizer", "semhash") != "semhash"
         self._spell = (Tokenizer.restore(export.card, export.tensors()) if has_tokenizer else Tokenizer()).spell
-        self._interpreter = open_interpreter(export.flatbuffer)
+        self._interpreter = open_interpreter(export.flatbuffer, keeps_tensors)
         self._lock = Lock()  # it has one set of tensors
         (text,) = self._interpreter.get_input_details()
         expect(list(text["shape"]) == [1, self._max_bytes], "its input has the wrong size")
@@ -62,13 +60,22 @@ class TfliteModel(ExportedGraph):
         """The graph's scores, with the kernel's judge, since the graph judges only the top intent."""
         from bitintent.loading.tflite_ranking import Ranker
 
-        tensors = self._export.tensors()
-        if "pages" not in tensors:
+        if "pages" not in self._export.tensors():
             raise BitintentError("this file is of format 1: to rank or explain, export it again or use the .bit model")
-        for details in self._interpreter.get_tensor_details():
-            if details["name"] == ENTRIES:
-                tensors[ENTRIES] = Tensor.of(self._interpreter.get_tensor(details["index"]).T)
-        return Ranker(self._export.card | {"intents": self.intents}, tensors, self._run, self._spell)
+        graph = TfliteModel(self._export, keeps_tensors=True)
+        return Ranker(self._export, graph._run, graph._inside, self._spell)
+
+    def _inside(self, text: Text, name: str) -> np.ndarray | None:
+        """The tensor called `name`, if there is one, after a run on `text`. The model must keep its tensors."""
+        if name not in self._names:
+            return None
+        with self._lock:
+            self._invoke(text)
+            return self._interpreter.get_tensor(self._names[name])
+
+    @cached_property
+    def _names(self) -> dict[str, int]:
+        return {details["name"]: details["index"] for details in self._interpreter.get_tensor_details()}
 
     def _run(self, text: Text) -> Output:
         read = self._interpreter.get_tensor

@@ -7,29 +7,36 @@ import numpy as np
 
 from bitintent.core.modelfile import Tensor
 from bitintent.core.predictor import Text, as_batch
+from bitintent.loading.card import Export
 from bitintent.loading.exported_graph import Output
 from bitintent.models.judge import Judge
 from bitintent.models.judged import Words, list_words
 from bitintent.models.scoring import ScoringPredictor
 from bitintent.text.fold.table import FoldTable
 
+# The names of two tensors inside the graph. The entries are transposed there.
+ENTRIES, SURPLUS = "verifier_entries", "surplus"
 _VETOED = 1e-20  # a confidence under this shows that the graph vetoed the sentence, as it does for a decoy
 
 
 class Ranker(ScoringPredictor):
     def __init__(
         self,
-        card: dict[str, Any],
-        tensors: dict[str, Tensor],
+        export: Export,
         run: Callable[[Text], Output],
+        inside: Callable[[Text, str], np.ndarray | None],
         spell: Callable[[Text, int], Text],
     ) -> None:
-        """`run` runs the graph on a text, and `spell` is its tokenizer."""
-        self._card = card
+        """`run` runs the graph on a text, `inside` gives a tensor of it by name, and `spell` is its tokenizer."""
+        self._card = export.card | {"intents": export.intents}
         self._run = run
+        self._inside = inside
         self._spell = spell
-        self._fold = FoldTable.restore(card, tensors)
-        self.judge = Judge.restore(card, tensors)
+        tensors = export.tensors()
+        if (entries := inside("", ENTRIES)) is not None:
+            tensors[ENTRIES] = Tensor.of(entries.T)
+        self._fold = FoldTable.restore(self._card, tensors)
+        self.judge = Judge.restore(self._card, tensors)
         self.intents = self.judge.intents
         self.threshold = self.judge.threshold
 
@@ -41,6 +48,10 @@ class Ranker(ScoringPredictor):
 
     def describe(self) -> dict[str, Any]:
         return self._card
+
+    def _surplus(self, text: Text) -> float:
+        surplus = self._inside(text, SURPLUS)
+        return 0.0 if surplus is None else surplus.item()
 
     def _score(self, texts: Sequence[Text]) -> tuple[np.ndarray, np.ndarray]:
         outputs = list(map(self._run, texts))

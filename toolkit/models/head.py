@@ -21,7 +21,7 @@ MAX_INTENTS = 10_000
 BLOCK = 128  # a vector is a whole number of blocks
 MAX_DIM = 1024  # keeps every score below 2**24, where float32 is exact
 
-HeadField = IntEnum("HeadField", "DIM INTENT_COUNT DECOY_COUNT PROTOTYPES NORM JUDGE", start=0)
+HeadField = IntEnum("HeadField", "DIM INTENT_COUNT DECOY_COUNT HAS_CENTRES PROTOTYPES CENTRES NORM JUDGE", start=0)
 
 __all__ = ["BLOCK", "MAX_DIM", "MAX_INTENTS", "THRESHOLD", "Calibration", "Head", "HeadField", "check_intents"]
 
@@ -35,7 +35,7 @@ class Head:
     norm: float  # the length that the prototypes had before rounding
     calibration: Calibration
     threshold: float
-    centres: Tensor | None = None  # int8 [intent, dim]: 256 times the mean of its sentences' directions, for teaching
+    centres: Tensor | None = None  # int8 [intent, dim]: 256 times the mean of its sentences' directions
     decoys: Tensor | None = None  # int8 [decoy, dim]: forgotten intents' prototypes. A sentence nearest one is refused
     thresholds: dict[str, float] = field(default_factory=dict)
     verifier: Verifier | None = None
@@ -67,7 +67,9 @@ class Head:
     def image(self) -> bytes:
         rows = self.prototypes.data + (self.decoys.data if self.decoys else b"")
         decoy_count = self.decoys.shape[0] if self.decoys else 0
-        return build_image(self.dim, len(self.intents), decoy_count, rows, float(self.norm), self.judge().image())
+        centres = self.centres.data if self.centres and self.verifier else b""
+        counts = (len(self.intents), decoy_count, int(bool(centres)))
+        return build_image(self.dim, *counts, rows, centres, float(self.norm), self.judge().image())
 
     def without(self, intents: Sequence[str]) -> Self:
         """The head with `intents` removed. Their prototypes become decoys, lest other intents take their sentences."""

@@ -35,7 +35,7 @@ def _dot(_: Any, vector: Any, prototype: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         count = lanes.literal_value
         if _IS_X86:
-            parts = (_pair_products(builder, *arguments[:2], start) for start in range(0, count, 32))
+            parts = (_pair_products(builder, arguments[0], arguments[1], start) for start in range(0, count, 32))
             return reduce_lanes(builder, "add", reduce(builder.add, parts))
         if FAMILY == "wasm":  # it widens as it loads, and has no quick product of bytes
             eights = (
@@ -100,12 +100,14 @@ def _product(vector: Pointer, prototype: Pointer, dim: int) -> int:
 
 
 @compiled
-def score(image: Pointer, vector: Pointer, unknown: float, scores: Pointer) -> tuple[int, float, float, bool]:
+def score(image: Pointer, vector: Pointer, unknown: float, scores: Pointer) -> tuple[int, float, float, float, bool]:
     """Score an int8 `vector` by cosine, into `scores` unless that is null.
 
     `unknown` is one more dimension of the vector, in which every prototype is 0.
-    Gives the top intent, which is -1 if the vector is all zeros; its score; the runner-up's; and whether a decoy
-    beats them.
+    Gives the top intent, which is -1 if the vector is all zeros; its score; the runner-up's; the surplus; and
+    whether a decoy beats them all. The surplus is the cosine to the top intent's centre less its score, or 0 in a
+    head with no centres. A prototype stresses what parts its intent from the others, and a centre does not, so a low
+    surplus marks a sentence that has an intent's key words and little else of it.
     """
     dim = field(image, HeadField.DIM)
     values = stack(dim, _ITEM)
@@ -131,4 +133,18 @@ def score(image: Pointer, vector: Pointer, unknown: float, scores: Pointer) -> t
     is_decoyed = False
     for index in range(count, count + field(image, HeadField.DECOY_COUNT)):
         is_decoyed |= _product(values, view(prototypes, index * dim, int8), dim) > best
-    return (intent if squares else -1), float32(int32(best)) * to_cosine, float32(int32(second)) * to_cosine, is_decoyed
+    top = float32(int32(best)) * to_cosine
+    surplus = float32(0)
+    if field(image, HeadField.HAS_CENTRES):
+        surplus = _along(values, view(table(image, HeadField.CENTRES, int8), intent * dim, int8), dim) / length - top
+    return (intent if squares else -1), top, float32(int32(second)) * to_cosine, surplus, is_decoyed
+
+
+@compiled
+def _along(vector: Pointer, direction: Pointer, dim: int) -> float:
+    """The length of the part of `vector` that lies along `direction`."""
+    squares = int32(0)
+    for block in range(0, dim, BLOCK):
+        for lane in range(block, block + BLOCK):
+            squares = int32(squares + direction[lane] * direction[lane])
+    return float32(int32(_product(vector, direction, dim))) / _root(float32(max(squares, int32(1))))

@@ -14,7 +14,7 @@ from bitintent.models.judge import JudgeField as Field
 from bitintent.models.verifier.kernel import verify
 from bitintent.text.fold.table import FoldField
 
-_Scores = tuple[float, float, float]
+_Scores = tuple[float, float, float, float]
 _TAKEN = -1e30  # replaces the score of an intent that has been ranked
 
 
@@ -33,15 +33,16 @@ def _odds_against(x: float) -> float:
 def _confidence(judge: Pointer, intent: int, scores: _Scores, words: Pointer, count: int, is_vetoed: bool) -> float:
     """The chance that a sentence of `count` `words` asks for `intent`.
 
-    `scores` are the intent's; its rival's; and the best of all other intents', which differs where some are left out.
+    `scores` are the intent's; its rival's; the best of all other intents', which differs where some are left out;
+    and the sentence's surplus.
     """
-    score, rival, other = scores
+    score, rival, other, surplus = scores
     closeness = number(judge, Field.STEEPNESS) * (score - number(judge, Field.EDGE))
     asked = closeness
     if field(judge, Field.HAS_VERIFIER):
         # The verifier has only met leading intents, so one that trails is shown to it as tied.
         lead = _lead(judge, score, min(score, other))
-        asked = verify(table(judge, Field.VERIFIER, uint8), words, count, intent, closeness, lead)
+        asked = verify(table(judge, Field.VERIFIER, uint8), words, count, intent, (closeness, lead, surplus))
         asked += number(judge, Field.LENIENCY)
     if is_vetoed:
         asked += float32(VETO)
@@ -57,6 +58,7 @@ def _lead(judge: Pointer, score: float, rival: float) -> float:
 def rank_scores(
     judge: Pointer,
     scores: Pointer,
+    surplus: float,
     words: Pointer,
     count: int,
     is_vetoed: bool,
@@ -83,7 +85,7 @@ def rank_scores(
         if place == 0:
             rival = _rival_score(judge, scores, among, score)
             other = _rival_score(judge, scores, at(0, uint8), score)
-        confidence = min(left, _confidence(judge, intent, (score, rival, other), words, count, is_vetoed))
+        confidence = min(left, _confidence(judge, intent, (score, rival, other, surplus), words, count, is_vetoed))
         left = min(confidence, left - confidence)
         intents[place] = intent
         confidences[place] = confidence
@@ -131,12 +133,12 @@ def answering(read: Any, parts: Any) -> tuple[Any, Any]:
     @compiled
     def examine(
         image: Pointer, text: Pointer, size: int, words: Pointer, scores: Pointer
-    ) -> tuple[int, int, float, float, bool]:
+    ) -> tuple[int, int, float, float, float, bool]:
         fold, head = parts(image)
-        count, (intent, best, second, is_vetoed) = read(image, text, size, words, scores)
+        count, (intent, best, second, surplus, is_vetoed) = read(image, text, size, words, scores)
         if field(table(head, HeadField.JUDGE, uint8), Field.REFUSES_LONG):
             is_vetoed |= is_too_long(fold, text, size)
-        return count, intent, best, second, is_vetoed
+        return count, intent, best, second, surplus, is_vetoed
 
     @compiled
     def classify(image: Pointer, text: Pointer, size: int, scores: Pointer) -> tuple[int, float]:
@@ -145,10 +147,10 @@ def answering(read: Any, parts: Any) -> tuple[Any, Any]:
         judge = table(head, HeadField.JUDGE, uint8)
         size = min(size, field(fold, FoldField.MAX_BYTES))
         words = stack(size + 2, uint32)
-        count, intent, best, second, is_vetoed = examine(image, text, size, words, scores)
+        count, intent, best, second, surplus, is_vetoed = examine(image, text, size, words, scores)
         if intent < 0:
             return int32(-1), float32(0)
-        confidence = _confidence(judge, intent, (best, second, second), words, count, is_vetoed)
+        confidence = _confidence(judge, intent, (best, second, second, surplus), words, count, is_vetoed)
         return int32(intent if confidence >= table(judge, Field.THRESHOLDS, float32)[intent] else -1), confidence
 
     @compiled
@@ -160,10 +162,10 @@ def answering(read: Any, parts: Any) -> tuple[Any, Any]:
         size = min(size, field(fold, FoldField.MAX_BYTES))
         words = stack(size + 2, uint32)
         scores = stack(field(head, HeadField.INTENT_COUNT), float32)
-        count, intent, _, _, is_vetoed = examine(image, text, size, words, scores)
+        count, intent, _, _, surplus, is_vetoed = examine(image, text, size, words, scores)
         if intent < 0:
             return 0
         judge = table(head, HeadField.JUDGE, uint8)
-        return rank_scores(judge, scores, words, count, is_vetoed, among, top, intents, confidences)
+        return rank_scores(judge, scores, surplus, words, count, is_vetoed, among, top, intents, confidences)
 
     return classify, rank

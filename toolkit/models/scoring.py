@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Iterable, Sequence
-from ctypes import c_char_p, c_ssize_t, c_void_p
+from ctypes import c_char_p, c_float, c_ssize_t, c_void_p
 from functools import partial
 
 import numpy as np
@@ -16,7 +16,7 @@ from bitintent.models.judged import JUDGE_KERNEL, Judged
 
 _CHUNK = 1024
 _RankScores = ctypes.CFUNCTYPE(
-    c_ssize_t, c_char_p, c_void_p, c_void_p, c_ssize_t, c_ssize_t, c_char_p, c_ssize_t, c_void_p, c_void_p
+    c_ssize_t, c_char_p, c_void_p, c_float, c_void_p, c_ssize_t, c_ssize_t, c_char_p, c_ssize_t, c_void_p, c_void_p
 )
 
 
@@ -46,6 +46,10 @@ class ScoringPredictor(Judged):
     def _score(self, texts: Sequence[Text]) -> tuple[np.ndarray, np.ndarray]:
         """The texts' scores, and whether a decoy beats each one's top intent."""
         return self.scores(texts), np.zeros(len(texts), bool)
+
+    def _surplus(self, text: Text) -> float:
+        """As `head_kernel.score` defines it. Only an `hd` model's verifier weighs it."""
+        return 0.0
 
     def predict(self, text: Text, /) -> Prediction:
         return self.predict_many([text])[0]
@@ -79,7 +83,8 @@ class ScoringPredictor(Judged):
         rankings = []
         for index, row in enumerate(np.array(scores, np.float32)):  # a copy, which the kernel overwrites
             own = words.hashes[words.starts[index] : words.starts[index + 1]]
-            write = partial(rank_scores, image, row.ctypes.data, own.ctypes.data, len(own), int(is_vetoed[index]))
+            sentence = (self._surplus(texts[index]), own.ctypes.data, len(own), int(is_vetoed[index]))
+            write = partial(rank_scores, image, row.ctypes.data, *sentence)
             rankings.append(collect_ranking(write, judge.intents, top, among) if row.any() else [])
         return rankings
 

@@ -13,9 +13,10 @@ _MOST_TRUST = 0.6  # the scores of stray sentences vary less between tasks than 
 _SPREADS = 2.4  # of the right answers' best scores, from their mean down to the edge
 _STRAY_SHARE = 0.2  # the weight of all out-of-scope sentences, against all right answers
 _OUTWEIGHS = 3  # an intent counts for at most this many times the median intent's sentences
-# The share of right answers that the verifier may refuse, by the examples that an intent has.
-_EXAMPLES, _REFUSALS = (10, 50), (0.1, 0.04)
-_DEVIATIONS = 1.0  # by which a sample's refusals may exceed that share by chance
+# The share of right answers that the verifier may refuse, by the examples that an intent has. A few examples are
+# written to differ from each other, so one that is held back is stranger than most real requests.
+_EXAMPLES, _REFUSALS = (10, 50), (0.2, 0.04)
+_DEVIATIONS = 2.0  # by which a sample's refusals may exceed that share by chance
 
 
 def fit_calibration(scores: np.ndarray, labels: np.ndarray, prior: Calibration) -> Calibration:

@@ -132,6 +132,7 @@ def _list_words(
 def _rank_scores(
     judge: Pointer,
     scores: Pointer,
+    surplus: float,
     words: Pointer,
     count: int,
     is_vetoed: int,
@@ -140,14 +141,14 @@ def _rank_scores(
     intents: Pointer,
     confidences: Pointer,
 ) -> int:
-    return rank_scores(judge, scores, words, count, is_vetoed != 0, among, top, intents, confidences)
+    return rank_scores(judge, scores, surplus, words, count, is_vetoed != 0, among, top, intents, confidences)
 
 
 def entry_points() -> dict[str, Any]:
     signatures = {
         "features": (_features, intp(BYTES, BYTES, intp, _HASHES)),
         "list_words": (_list_words, void(BYTES, BYTES, INTS, intp, _HASHES, INTS, BYTES)),
-        "rank_scores": (_rank_scores, intp(BYTES, FLOATS, _HASHES, intp, intp, BYTES, intp, INTS, FLOATS)),
+        "rank_scores": (_rank_scores, intp(BYTES, FLOATS, float32, _HASHES, intp, intp, BYTES, intp, INTS, FLOATS)),
     }
     own = {name: cfunc(signature, **OPTIONS)(function) for name, (function, signature) in signatures.items()}
     return bind(classify, rank) | own

@@ -13,7 +13,6 @@ from bitintent.models.verifier.tables import HIDDEN, INPUTS, KEY_MASK, LANES, TR
 from bitintent.models.verifier.tables import VerifierField as Field
 
 _ACCEPTED_LOGIT, _REFUSED_LOGIT, _ = VERDICT_LOGITS
-_PARTS = 2  # sums that are kept apart, so that no addition waits for the one before
 
 
 @intrinsic
@@ -22,7 +21,9 @@ def _add_weighted(_: Any, sums: Any, weights: Any, factor: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         sums, weights = (load_vector(builder, pointer, arguments[2].type, HIDDEN) for pointer in arguments[:2])
-        store_vector(builder, arguments[0], builder.fadd(sums, builder.fmul(weights, splat(builder, arguments[2], HIDDEN))))
+        store_vector(
+            builder, arguments[0], builder.fadd(sums, builder.fmul(weights, splat(builder, arguments[2], HIDDEN)))
+        )
 
     return types.void(sums, weights, float32), generate
 
@@ -77,30 +78,28 @@ def _read_words(image: Pointer, words: Pointer, count: int, salt: int, inputs: P
 
 
 @compiled
-def verify(image: Pointer, words: Pointer, count: int, intent: int, closeness: float, lead: float) -> float:
+def verify(image: Pointer, words: Pointer, count: int, intent: int, signals: tuple[float, float, float]) -> float:
     """The logit of the chance that a sentence asks for `intent`.
 
-    `words` are the hashes of its `count` words. `closeness` and `lead` are the head's two logits for the intent.
+    `words` are the hashes of its `count` words. `signals` are the intent's closeness and lead, which `Calibration`
+    defines, and the sentence's surplus, which `head_kernel.score` does.
     """
     inputs = stack(INPUTS, float32)
     verdict = _read_words(image, words, count, table(image, Field.SALTS, uint32)[intent], inputs)
     traits = view(table(image, Field.TRAITS, int8), intent * TRAITS, int8)
     for index in range(TRAITS):
         inputs[LANES + index] = float32(traits[index])
-    inputs[INPUTS - 2] = closeness
-    inputs[INPUTS - 1] = lead
+    closeness, lead, surplus = signals
+    inputs[INPUTS - 3] = closeness
+    inputs[INPUTS - 2] = lead
+    inputs[INPUTS - 1] = surplus
 
     weights = table(image, Field.HIDDEN, float32)
-    hidden = stack(_PARTS * HIDDEN, float32)
-    for unit in range(_PARTS * HIDDEN):
-        hidden[unit] = 0
-    for first in range(0, INPUTS, _PARTS):
-        for part in range(_PARTS):
-            row = view(weights, (first + part) * HIDDEN, float32)
-            _add_weighted(view(hidden, part * HIDDEN, float32), row, inputs[first + part])
-    for part in range(1, _PARTS):
-        _add_weighted(hidden, view(hidden, part * HIDDEN, float32), float32(1))
-    _add_weighted(hidden, view(weights, INPUTS * HIDDEN, float32), float32(1))
+    hidden = stack(HIDDEN, float32)
+    for unit in range(HIDDEN):
+        hidden[unit] = weights[INPUTS * HIDDEN + unit]
+    for index in range(INPUTS):
+        _add_weighted(hidden, view(weights, index * HIDDEN, float32), inputs[index])
 
     output = table(image, Field.OUTPUT, float32)
     logit = output[HIDDEN] * closeness + output[HIDDEN + 1]

@@ -20,8 +20,8 @@ MIN_BUCKETS = 512  # keys of one bucket differ by at least this, so an entry les
 EMPTY = -1024
 
 LANES = 32  # of a word's vector
-TRAITS = 14  # numbers that describe an intent's examples
-INPUTS = LANES + TRAITS + 2  # the last two are the head's logits
+TRAITS = 15  # numbers that describe an intent's examples
+INPUTS = LANES + TRAITS + 3  # the last are the head's two logits, and the surplus
 HIDDEN = 32
 VERDICT_LOGITS = (30.0, -60.0, 0.0)  # what each verdict adds to the network's output
 

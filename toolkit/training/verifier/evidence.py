@@ -78,7 +78,7 @@ class Evidence:
             )
         return for_intent(intent.name, related)
 
-    def traits(self, number: int, intents: int) -> np.ndarray:
+    def traits(self, number: int, intents: int, has_surplus: bool) -> np.ndarray:
         """int8 numbers that describe the examples of one intent, in a model with so many `intents`."""
         lexicon, counts = self._lexicon, self._counts[number]
         examples = self._intents[number].examples or [[0]]
@@ -105,6 +105,7 @@ class Evidence:
             share(names[0] in codes.AUXILIARIES for names in classes),
             share(names[0] in codes.SUBJECTS for names in classes),
             share("number" in names for names in classes),
+            has_surplus,
         ]
         return np.rint(_TRAIT_SCALE * np.clip(traits, -2.5, 3)).astype(np.int8)
 

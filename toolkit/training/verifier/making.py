@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from bitintent.core.modelfile import Tensor
+from bitintent.models.hd.model import HdModel
 from bitintent.models.head import Head
 from bitintent.models.model import Model
 from bitintent.models.verifier import codes
@@ -34,6 +35,11 @@ def with_head(model: Model, **changes: Any) -> Model:
     return type(model)(model.encoder, replace(model.head, **changes), model.training)
 
 
+def has_surplus(model: Model) -> bool:
+    """Whether the model gives its verifier the cosine to an intent's centre. An encoder's is on another scale."""
+    return isinstance(model, HdModel) and bool(model.head.centres)
+
+
 class VerifierMaker:
     """Holds a task's words as `model` reads them. Any model that reads alike may then be given a verifier."""
 
@@ -54,7 +60,9 @@ class VerifierMaker:
             entries |= evidence.relations(number)
         entries |= self._against_negatives(model, sentences, entries)
         entries |= evidence.classes(self._room.has_lexicon)
-        return entries, np.stack([evidence.traits(number, len(model.intents)) for number in numbers])
+        return entries, np.stack(
+            [evidence.traits(number, len(model.intents), has_surplus(model)) for number in numbers]
+        )
 
     def make(self, model: Model, sentences: np.ndarray) -> Verifier:
         """The verifier of what `gather` finds."""
@@ -71,7 +79,7 @@ class VerifierMaker:
         traits = dict(zip(earlier.intents, earlier.verifier.traits.array(), strict=True))
         for number, intent in enumerate(intents):
             if intent.name not in traits or len(intent.examples) >= example_count(traits[intent.name]):
-                traits[intent.name] = evidence.traits(number, len(model.intents))
+                traits[intent.name] = evidence.traits(number, len(model.intents), has_surplus(model))
                 entries |= evidence.relations(number)
                 continue
             # A few more examples cannot say how common a word is, only that it occurs.

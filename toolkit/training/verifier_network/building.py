@@ -15,9 +15,8 @@ from bitintent.training.verifier_network.products import PLAIN, Product
 _VARIATIONS = 4  # of each product, with the one as written
 _ENLARGED_EVERY = 3
 _STRAYS = 2000  # from each corpus
-_EPOCHS = 10
-# What refusing a fair request costs, against acting on a near miss. A large task's users expect fewer refusals.
-_PLAIN_WEIGHT, _PLAIN_WEIGHT_IF_LARGE = 1.2, 1.0
+_EPOCHS = 14
+_PLAIN_WEIGHT = 1.3  # what refusing a product's fair request costs, against acting on a near miss
 _POOR_WEIGHT = 0.5  # of a sentence as a model with fewer word lists sees it
 
 
@@ -25,7 +24,7 @@ def build_verifier(
     products: Iterable[Product],
     output: StrPath,
     *,
-    data_sets: Iterable[Data] = (),
+    data_sets: Iterable[tuple[Data, float]] = (),
     strays: Iterable[Sentences] = (),
     exclude: Iterable[Sentences] = (),
     seed: int = 0,
@@ -33,7 +32,7 @@ def build_verifier(
 ) -> int:
     """Write the network, and give its size. `strays` are corpora of sentences on any topic.
 
-    Sentences in `exclude`, such as tests, are left out of the data sets.
+    Each data set comes with the weight of its fair requests. Sentences in `exclude`, such as tests, are left out.
     """
     from bitintent.training.verifier_network.network import learn_network
 
@@ -48,9 +47,9 @@ def build_verifier(
         episodes += [(episode, _PLAIN_WEIGHT) for episode in from_product(product, _VARIATIONS, sentences, rng)]
         if number % _ENLARGED_EVERY == 0:
             episodes.append((enlarged(product, rng.choice((30, 100)), rng), _PLAIN_WEIGHT))
-    for data in data_sets:
+    for data, plain_weight in data_sets:
         pairs = [example for example in read_examples(data) if example.text.lower() not in barred]
-        episodes += [(episode, _PLAIN_WEIGHT_IF_LARGE) for episode in from_data_set(pairs, sentences, rng)]
+        episodes += [(episode, plain_weight) for episode in from_data_set(pairs, sentences, rng)]
 
     observations: list[Observation] = []
     weights = []

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from bitintent.training.verifier_network.products import PLAIN, Case, Product
 
 # The intents and the examples of each, for the episodes drawn from a large data set. Some sets have fewer.
-_SHAPES = ((120, 100), (50, 100), (50, 100), (100, 10), (50, 10), (30, 30), (20, 100), *[(10, 50)] * 5, (10, 20))
+_LARGE = ((120, 100), (50, 100), (50, 100), (40, 100), (20, 100), (30, 30), (100, 10), (50, 10))
+_SHAPES = (*_LARGE, *[(10, 50)] * 4, (10, 20), *[(6, 8)] * 4, *[(10, 4)] * 2)
 _CASES = 900  # fair requests in one of those
 
 

@@ -16,8 +16,8 @@ import torch  # noqa: E402
 
 _WIDTH = 24  # of a code's embedding, from which its vectors are projected so that like codes share what they learn
 _CARRIED = 0.5  # what a word carries on starts smaller than its own values, since it adds up
-# What the network multiplies its inputs by, to bring them near ±1: the peaks, the traits, and the head's two logits.
-_INPUT_SCALES = np.array([1.0] * LANES + [1 / 32] * TRAITS + [1 / 6, 1 / 5], np.float32)
+# What the network multiplies its inputs by, to bring them near ±1: the peaks, the traits, two logits, the surplus.
+_INPUT_SCALES = np.array([1.0] * LANES + [1 / 32] * TRAITS + [1 / 6, 1 / 5, 10], np.float32)
 _BATCH, _RATE, _DECAY = 256, 0.01, 0.03
 # Half of what the network learns from are near misses, so it doubts more than real traffic deserves. Its output is
 # stretched about the logit at which a sentence is usually refused. That leaves the refusals much as they are, and
@@ -35,7 +35,7 @@ class Batches:
             row[: len(each.classes)] = np.transpose([each.classes, each.relations])
         self._words = torch.from_numpy(words)
         self._others = torch.tensor(
-            np.array([[*each.traits, each.closeness, each.lead] for each in observations], "f4")
+            np.array([[*each.traits, each.closeness, each.lead, each.surplus] for each in observations], "f4")
         )
         self.is_right = torch.tensor([float(each.is_right) for each in observations])
 
@@ -69,8 +69,8 @@ class Network(torch.nn.Module):
         own, carried = values.split(LANES, dim=2)
         peaks = (own + carried.cumsum(1) - 1000 * (words[..., :1] == 0)).amax(1)
         inputs = torch.cat([peaks, others], 1) * torch.from_numpy(_INPUT_SCALES)
-        asked = self.output(torch.cat([self.hidden(inputs).relu(), inputs[:, -2:-1]], 1))[:, 0]
-        return torch.nn.functional.logsigmoid(asked) + torch.nn.functional.logsigmoid(others[:, -1])
+        asked = self.output(torch.cat([self.hidden(inputs).relu(), inputs[:, -3:-2]], 1))[:, 0]
+        return torch.nn.functional.logsigmoid(asked) + torch.nn.functional.logsigmoid(others[:, -2])
 
     def tensors(self) -> dict[str, Tensor]:
         """The network's part of a `Verifier`, with each lane rounded to int8 at a scale of its own."""
@@ -80,7 +80,7 @@ class Network(torch.nn.Module):
         scales[:LANES] = steps
         hidden = np.vstack([self.hidden.weight.detach().numpy().T * scales[:, None], self.hidden.bias.detach().numpy()])
         output = np.append(self.output.weight.detach().numpy(), self.output.bias.detach().numpy())
-        output[HIDDEN] *= _INPUT_SCALES[-2]
+        output[HIDDEN] *= _INPUT_SCALES[-3]
         output *= _STRETCH
         output[-1] -= (_STRETCH - 1) * _PIVOT
         arrays = {"vectors": np.rint(vectors / steps).astype(np.int8), "hidden": hidden, "output": output}

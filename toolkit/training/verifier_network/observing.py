@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bitintent.data.dataset import Dataset, Row
+from bitintent.models.model import Model
 from bitintent.models.scoring import best_and_lead
 from bitintent.models.verifier import codes
 from bitintent.models.verifier.tables import KEY_MASK, salt
@@ -13,7 +14,7 @@ from bitintent.training.hd.trainer import train
 from bitintent.training.options import Options
 from bitintent.training.task import read_task
 from bitintent.training.verifier.lexicon import Lexicon
-from bitintent.training.verifier.making import VerifierMaker
+from bitintent.training.verifier.making import VerifierMaker, with_head
 from bitintent.training.verifier.room import Room
 from bitintent.training.verifier_network.episodes import Episode
 
@@ -28,6 +29,7 @@ class Observation(NamedTuple):
     traits: np.ndarray
     closeness: float
     lead: float
+    surplus: float
     is_right: bool
     kind: str
     has_lexicon: bool
@@ -44,12 +46,15 @@ def observe(episode: Episode, rng: random.Random) -> list[Observation]:
     best, lead = best_and_lead(scores)
     steepness, edge, margin, bias, _ = model.head.calibration
     sentences = model.words(texts).as_lists()
+    surpluses = _centre_cosines(model, texts)[np.arange(len(texts)), scores.argmax(axis=1)] - best
 
     has_lists = rng.random() < 0.4
     observations = []
     for lexicon, has_lexicon in ((None, True), (None if has_lists else Lexicon(model.words, None), False)):
         maker = VerifierMaker(task, model, Room(0, 0, has_lexicon), lexicon)
-        entries, traits = maker.gather(model, np.arange(len(task.texts)))
+        has_centres = has_lexicon or not has_lists  # the LeNets have word lists, but no lexicon and no centres
+        seen_as = model if has_centres else with_head(model, centres=None)
+        entries, traits = maker.gather(seen_as, np.arange(len(task.texts)))
         for index, (case, top) in enumerate(zip(episode.cases, scores.argmax(axis=1), strict=True)):
             words = [*sentences[index][:_MOST_WORDS], 0]
             added = salt(model.intents[top])
@@ -59,9 +64,17 @@ def observe(episode: Episode, rng: random.Random) -> list[Observation]:
                 traits[top],
                 steepness * (best[index] - edge),
                 margin * lead[index] + bias,
+                surpluses[index] if has_centres else 0.0,
                 model.intents[top] == case.intent,
                 case.kind,
                 has_lexicon,
             )
             observations.append(observation)
     return observations
+
+
+def _centre_cosines(model: Model, texts: list[str]) -> np.ndarray:
+    """Each text's cosine to each intent's centre."""
+    assert model.head.centres
+    lengths = np.linalg.norm(model.head.centres.array().astype(np.float32), axis=1).clip(min=1)
+    return with_head(model, prototypes=model.head.centres, norm=1.0).scores(texts) / lengths
