@@ -107,9 +107,10 @@ def test_the_other_folders_are_attributes_of_the_package():
 
 
 def test_a_large_batch_matches_single_calls(home):
-    texts = [*texts_of(HOME_TEST), "", b"fan on", "\ud800 fan off"] * 200
+    few = [*texts_of(HOME_TEST), "", b"fan on", "\ud800 fan off"]
+    texts = few * 200
     assert home.predict_many(iter(texts)) == [home.predict(text) for text in texts]
-    np.testing.assert_array_equal(home.scores(texts)[-48:], home.scores(texts[:48]))
+    np.testing.assert_array_equal(home.scores(texts)[-len(few) :], home.scores(few))
     assert home.predict_many([]) == []
     assert home.scores([]).shape == (0, len(home.intents))
 

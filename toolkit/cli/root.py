@@ -41,7 +41,7 @@ class _Root(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _HOMES:
             return None
-        return getattr(import_module(_HOMES[cmd_name]), cmd_name.replace("-", "_"), None)
+        return getattr(import_module(_HOMES[cmd_name]), cmd_name.replace("-", "_"))
 
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):

@@ -15,7 +15,7 @@ NAMED = 2 * GRADES  # it is in the intent's name
 INFLECTION = SEEN + 4 * GRADES  # another form of a word in the examples. Add the grade
 SYNONYM = INFLECTION + GRADES  # add the grade
 OPPOSITE = SYNONYM + GRADES  # add the grade, and GRADES more if the other word is in the intent's name
-WARNED = OPPOSITE + 2 * GRADES  # in one negative example that resembles the intent. Add 1 if it is in more
+WARNED = OPPOSITE + 2 * GRADES  # in a negative like the intent's examples. Add 1 if no other word sets that apart
 UNRELATED = WARNED + 2
 
 # Classes. A function word has a role, and any other word a part of speech.

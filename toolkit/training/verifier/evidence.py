@@ -117,6 +117,8 @@ class Evidence:
 
 
 _ROLES = frozenset(codes.ROLES)
+# Roles whose words say nothing about why a sentence is a negative.
+_FILLERS = frozenset("the a my me you can please thanks hello now to for".split())
 _NEGATIONS = frozenset(codes.NEGATIONS)
 
 
@@ -139,12 +141,21 @@ def for_intent(intent: str, by_hash: dict[int, int]) -> Entries:
     return {hashed + added & KEY_MASK: code for hashed, code in by_hash.items()}
 
 
-def warnings(intent: str, negatives: Iterable[Sentence], entries: Entries) -> Entries:
-    """Entries for the words of `negatives`, which resemble `intent`, that its own examples do not have."""
-    counts = Counter(chain.from_iterable(map(set, negatives)))
-    warned = for_intent(intent, {word: codes.WARNED + (count > 1) for word, count in counts.items()})
+def warnings(intent: str, negatives: Iterable[Sentence], entries: Entries, lexicon: Lexicon) -> Entries:
+    """Entries for the words that set `negatives`, which resemble `intent`, apart from its own examples."""
+    added = salt(intent)
 
-    def is_free(code: int) -> bool:
-        return not codes.SEEN <= code < codes.SYNONYM and not codes.OPPOSITE <= code < codes.WARNED
+    def is_new(word: int) -> bool:
+        code = entries.get(word + added & KEY_MASK, codes.UNRELATED)
+        return codes.SYNONYM <= code < codes.OPPOSITE or code >= codes.WARNED
 
-    return {key: code for key, code in warned.items() if is_free(entries.get(key, codes.UNRELATED))}
+    def is_opposite(word: int) -> bool:
+        return codes.OPPOSITE <= entries.get(word + added & KEY_MASK, 0) < codes.WARNED
+
+    warned: dict[int, int] = {}
+    for words in negatives:
+        new = {word for word in words if is_new(word) and lexicon.classes.get(word) not in _FILLERS}
+        is_telling = len(new) == 1 and not any(map(is_opposite, words))
+        for word in new:
+            warned[word] = max(warned.get(word, 0), codes.WARNED + is_telling)
+    return for_intent(intent, warned)

@@ -144,7 +144,7 @@ class VerifierMaker:
                 for number in nearest:
                     found |= for_intent(model.intents[number], {sentence_hash(words): codes.REFUSED})
         for intent, similar in resembling.items():
-            found |= warnings(intent, similar, entries)
+            found |= warnings(intent, similar, entries, self.lexicon)
         return found
 
 

@@ -43,7 +43,7 @@ def from_product(product: Product, count: int, strays: Sequence[str], rng: rando
             else:
                 examples += [(text, intent) for text in texts[:kept]]
                 cases += [Case(text, intent, PLAIN) for text in texts[kept:][:7]]
-        cases += [case._replace(text=_reworded(case.text, rng)) for case in given]
+        cases += [case._replace(text=_reworded(case.text, rng)) for case in given * 2]
         cases += _garbled([text for text, _ in examples], strays, rng)
         cases += [case._replace(text=_mistyped(case.text, rng)) for case in rng.sample(cases, 12) if case.intent]
         yield Episode(examples, [case.text for case in given], cases)
@@ -86,8 +86,8 @@ def enlarged(product: Product, count: int, rng: random.Random) -> Episode:
 def _garbled(examples: Sequence[str], strays: Sequence[str], rng: random.Random) -> list[Case]:
     """What shares letters or an opening with an example and means nothing like it."""
     texts = []
-    for words in (text.split() for text in rng.sample(examples, 3)):
-        word = max(words, key=len)
+    for words in (text.split() for text in rng.choices(examples, k=8)):
+        word = rng.choice((max(words, key=len), words[-1]))
         texts.append(rng.choice((word[-2:] + word[-1] * rng.randint(1, 2), word[:2] + _nonsense(rng))))
     for words in (text.split() for text in rng.sample(examples, min(8, len(examples))) if strays):
         if len(words) > 4 and max(map(len, words[:2])) <= 4:
