@@ -58,7 +58,7 @@ def _hash_pairs(graph: Graph, firsts: Value, seconds: Value) -> Value:
 def _look_up(graph: Graph, hashes: Value, encoder: HdEncoder) -> tuple[Value, Value, Value]:
     """Each feature's row in `_by_way` and its weight, which is 0 if it has none, and the length of the unknown."""
     apply = graph.arithmetic
-    table = encoder.slots.array()
+    table = encoder.entries.array()
     buckets = apply("FLOOR_MOD", hashes, len(table))
     # An entry less its feature's tag is a code for its way and weight, and under `miss`, only where the tags agree.
     tags, weights = np.divmod(table.astype(np.float32), spec.MAX_WEIGHT + 1)

@@ -12,7 +12,7 @@ def direction(model, text):
     """The sum of the text's rows, at length 1 once the features that have none are counted in."""
     encoder = model.encoder
     features = hash_features([text], encoder.fold).values
-    places, weights = buckets.find(encoder.slots.array(), features)
+    places, weights = buckets.find(encoder.entries.array(), features)
     sums = weights @ buckets.unpack_rows(encoder.rows.array()[places]).astype(int)
     scale = spec.PEAK // max(1, abs(sums).max())
     vector = sums * scale >> 16

@@ -10,7 +10,7 @@ from bitintent.jit.image import build_image
 from bitintent.models.verifier.tables import Verifier
 
 THRESHOLD = 0.3
-VETO = -120.0  # added to the first logit of a sentence that must get no intent, whatever its words
+VETO = -1e9  # added to the first logit of a sentence that must get no intent, whatever its words
 
 JudgeField = IntEnum(
     "JudgeField",

@@ -54,7 +54,7 @@ def train_with_holdout(task: Task, fit: Fit, steps: int, options: Options) -> Mo
 
     model = with_head(model, calibration=calibration)
     if maker:
-        model = with_head(model, verifier=maker.accept_examples(model))
+        model = with_head(model, verifier=maker.give_verdicts(model))
         warn_of_lost_intents(model, task)
     model.training = model.training | record
     return model

@@ -31,7 +31,7 @@ def learn_lesson(model: Model, data: Data) -> tuple[Any, Head, int]:
     if verifier := model.head.verifier:
         maker = VerifierMaker(task, taught, room_for_lesson(taught), lexicon_of(taught, verifier))
         taught = with_head(taught, verifier=maker.extend(taught, model.head))
-        taught = with_head(taught, verifier=maker.accept_examples(taught))
+        taught = with_head(taught, verifier=maker.give_verdicts(taught, corrects=True))
     warn_of_lost_intents(taught, task)
     return encoder, taught.head, task.examples
 

@@ -6,7 +6,7 @@ from importlib import import_module
 from types import ModuleType
 
 from bitintent.core.errors import BitintentError
-from bitintent.core.extras import require
+from bitintent.core.extras import require, require_lce
 from bitintent.core.quiet import muted
 
 require("train", "training")
@@ -31,7 +31,7 @@ with muted():
 
 
 def import_lce() -> ModuleType:
-    require("train", "Larq Compute Engine, which has no wheel for ARM Linux,", only="larq_compute_engine")
+    require_lce()
     with muted():
         return import_module("larq_compute_engine")
 

@@ -22,7 +22,7 @@ from bitintent.models.hd.hashing import (
     hash_words,
 )
 from bitintent.models.hd.spec import MAX_WEIGHT, PEAK, WAYS, WEIGHT_BITS
-from bitintent.models.hd.vectors import GROUP, add_rows, find_slot
+from bitintent.models.hd.vectors import GROUP, add_rows, find_entry
 from bitintent.models.head import BLOCK
 from bitintent.models.head_kernel import score
 from bitintent.models.judge_kernel import answering, is_too_long, rank_scores
@@ -34,7 +34,7 @@ _HASHES = CPointer(uint32)
 @compiled
 def _look_up(image: Pointer, hashes: Pointer, count: int, weights: Pointer) -> tuple[int, int]:
     """Replace `hashes` by the offsets of their rows. Gives how many have none, and the others' weight."""
-    entries = table(image, Field.SLOTS, uint16)
+    entries = table(image, Field.ENTRIES, uint16)
     buckets = field(image, Field.BUCKET_COUNT)
     reciprocal = uint64(uint32(field(image, Field.RECIPROCAL)))
     shift = uint64(field(image, Field.SHIFT))
@@ -42,7 +42,7 @@ def _look_up(image: Pointer, hashes: Pointer, count: int, weights: Pointer) -> t
     for index in range(count):
         quotient = uint32(uint64(hashes[index]) * reciprocal >> shift)
         first = intp(uint32(hashes[index] - quotient * buckets)) * WAYS
-        code = intp(find_slot(view(entries, first, uint16), uint16(hashes[index] << WEIGHT_BITS)))
+        code = intp(find_entry(view(entries, first, uint16), uint16(hashes[index] << WEIGHT_BITS)))
         hashes[index] = (first + (code >> WEIGHT_BITS) % WAYS) * row_bytes
         weights[index] = code & MAX_WEIGHT
     unknown = total = int32(0)

@@ -53,7 +53,7 @@ def hash_trigrams(_: Any, symbols: Any, hashes: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def find_slot(_: Any, entries: Any, wanted: Any) -> Any:
+def find_entry(_: Any, entries: Any, wanted: Any) -> Any:
     """`way << WEIGHT_BITS | weight` of a bucket's first entry that is `wanted` but for its weight.
 
     If there is none, the way is WAYS and the weight 0.

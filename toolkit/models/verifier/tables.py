@@ -23,7 +23,7 @@ LANES = 32  # of a word's vector
 TRAITS = 15  # numbers that describe an intent's examples
 INPUTS = LANES + TRAITS + 3  # the last are the head's two logits, and the surplus
 HIDDEN = 32
-VERDICT_LOGITS = (30.0, -60.0, 0.0)  # what each verdict adds to the network's output
+VERDICT_LOGITS = (1e4, -1e4, 0.0)  # what each verdict adds to the network's output
 
 VerifierField = IntEnum("VerifierField", "BUCKETS RECIPROCAL SHIFT ENTRIES SALTS TRAITS VECTORS HIDDEN OUTPUT", start=0)
 _PREFIX = "verifier_"

@@ -27,7 +27,7 @@ def add_features(
     Their rows are the base table's, or else random. The tables grow for a large lesson, to at most `room` bytes.
     """
     keys, counts = np.unique(hashes, return_counts=True)
-    is_lacking = buckets.find(encoder.slots.array(), keys)[1] == 0
+    is_lacking = buckets.find(encoder.entries.array(), keys)[1] == 0
     lacking = keys[is_lacking][buckets.best_first(counts[is_lacking])]
     is_large = len(lacking) >= _LARGE_LESSON
     while is_large and _empty_entries(encoder) < len(lacking) and _can_double(encoder, room):
@@ -49,12 +49,12 @@ def add_features(
 
 
 def _empty_entries(encoder: HdEncoder) -> int:
-    return int(np.count_nonzero(encoder.slots.array() & MAX_WEIGHT == 0))
+    return int(np.count_nonzero(encoder.entries.array() & MAX_WEIGHT == 0))
 
 
 def _can_double(encoder: HdEncoder, room: int) -> bool:
-    count = encoder.slots.shape[0]
-    size = len(encoder.slots.data) + len(encoder.rows.data)
+    count = encoder.entries.shape[0]
+    size = len(encoder.entries.data) + len(encoder.rows.data)
     # Each doubling uses up a bit of the tags, which lets twice as many unknown features pass for known ones.
     return 2 * size <= room and 2 * count <= MAX_BUCKETS and count % (1 << TAG_BITS // 3) != 0
 
@@ -64,7 +64,7 @@ def _doubled(encoder: HdEncoder) -> HdEncoder:
 
     A model keeps no hashes. But a hash's bucket and its lowest bits, which are its tag, give it modulo twice the count.
     """
-    entries = encoder.slots.array()
+    entries = encoder.entries.array()
     count = len(entries)
     lowest_bit = count & -count
     # The hash is its bucket plus a multiple of the count. An odd multiple flips this bit, and an even one does not.
@@ -75,13 +75,13 @@ def _doubled(encoder: HdEncoder) -> HdEncoder:
     halves = np.take_along_axis(halves, filled_first, axis=1)
     rows = np.take_along_axis(rows, filled_first[:, :, None], axis=1)
     rows[halves == 0] = 0
-    return replace(encoder, slots=Tensor.of(halves), rows=Tensor.of(rows.reshape(halves.size, -1)))
+    return replace(encoder, entries=Tensor.of(halves), rows=Tensor.of(rows.reshape(halves.size, -1)))
 
 
 def _recover_projection(encoder: HdEncoder, base: Table) -> np.ndarray:
     """The matrix that took the base table's rows to the model's, by least squares over the features of both."""
     spread = np.arange(0, len(base.keys), max(1, len(base.keys) * 2 // max(encoder.rows.shape[0], 1) // 8))
-    places, weights = buckets.find(encoder.slots.array(), base.keys[spread])
+    places, weights = buckets.find(encoder.entries.array(), base.keys[spread])
     shared = np.flatnonzero(weights)
     shared = shared[:: 1 + len(shared) // (2 * _PAIRS)]
     inputs = base.rows_at(spread[shared])
@@ -93,8 +93,8 @@ def _recover_projection(encoder: HdEncoder, base: Table) -> np.ndarray:
 
 def _insert(encoder: HdEncoder, keys: np.ndarray, weights: np.ndarray, bits: np.ndarray) -> HdEncoder:
     """Put `keys`, the most useful first, after their buckets' protected entries. The last entries drop out."""
-    count = encoder.slots.shape[0]
-    old_entries = encoder.slots.array().ravel()
+    count = encoder.entries.shape[0]
+    old_entries = encoder.entries.array().ravel()
     filled = np.flatnonzero(old_entries & MAX_WEIGHT)
     new_buckets, new_tags = buckets.locate(keys, count)
     entries = np.append(old_entries[filled], new_tags | weights)
@@ -104,4 +104,4 @@ def _insert(encoder: HdEncoder, keys: np.ndarray, weights: np.ndarray, bits: np.
     table[places] = entries[kept]
     rows = np.zeros_like(encoder.rows.array())
     rows[places] = np.concatenate([encoder.rows.array()[filled], bits])[kept]
-    return replace(encoder, slots=Tensor.of(table.reshape(count, WAYS)), rows=Tensor.of(rows))
+    return replace(encoder, entries=Tensor.of(table.reshape(count, WAYS)), rows=Tensor.of(rows))

@@ -97,7 +97,7 @@ class _UsedRows(NamedTuple):
     @classmethod
     def of(cls, encoder: HdEncoder, hashes: Bags) -> Self:
         keys = np.unique(hashes.values)
-        places, weights = buckets.find(encoder.slots.array(), keys)
+        places, weights = buckets.find(encoder.entries.array(), keys)
         known = np.flatnonzero(weights)
         # Two hashes may share an entry.
         places, firsts, numbers = np.unique(places[known], return_index=True, return_inverse=True)
@@ -110,11 +110,11 @@ class _UsedRows(NamedTuple):
         return buckets.unpack_rows(self.bits) * self.weights[:, None]
 
     def written_to(self, encoder: HdEncoder) -> HdEncoder:
-        entries = encoder.slots.array().copy()
+        entries = encoder.entries.array().copy()
         entries.ravel()[self.places] = buckets.locate(self.keys, len(entries))[1] | self.weights
         rows = encoder.rows.array().copy()
         rows[self.places] = self.bits
-        return replace(encoder, slots=Tensor.of(entries), rows=Tensor.of(rows))
+        return replace(encoder, entries=Tensor.of(entries), rows=Tensor.of(rows))
 
 
 def _extend_fold(fold: FoldTable, task: Task) -> FoldTable:

@@ -99,22 +99,27 @@ class VerifierMaker:
             earlier.verifier, entries=table, traits=Tensor.of(np.stack([traits[name] for name in model.intents]))
         )
 
-    def accept_examples(self, model: Model) -> Verifier:
-        """The model's verifier, with a verdict for each of the task's examples that it doubts."""
-        verifier, task = model.head.verifier, self._task
+    def give_verdicts(self, model: Model, corrects: bool = False) -> Verifier:
+        """The model's verifier, which now accepts each of the task's examples that it doubted.
+
+        If the task `corrects` the model, an example that still has a wrong top intent is refused for that intent.
+        """
+        verifier = model.head.verifier
         assert verifier
-        given = task.examples - task.traffic
+        task = self._task
+        given = np.flatnonzero(task.is_given()).tolist()
         lenient = with_head(model, threshold=0.0, thresholds={})
-        verdicts: Entries = {}
-        for index, answer in enumerate(lenient.predict_many(task.texts[:given])):
-            label = self._labels[index]
-            if label == OUTSIDE or not answer.intent or answer.intent != task.intents[label]:
-                continue
-            if answer.confidence < max(_SURE, model.threshold_of(answer.intent)):
-                verdicts |= for_intent(answer.intent, {sentence_hash(self._sentences[index]): codes.ACCEPTED})
-        if not verdicts:
+        accepted: Entries = {}
+        refused: Entries = {}
+        for index, answer in zip(given, lenient.predict_many([task.texts[index] for index in given]), strict=True):
+            if answer.intent == task.intents[self._labels[index]]:
+                if answer.confidence < max(_SURE, model.threshold_of(answer.intent)):
+                    accepted |= for_intent(answer.intent, {sentence_hash(self._sentences[index]): codes.ACCEPTED})
+            elif answer.intent and corrects:
+                refused |= for_intent(answer.intent, {sentence_hash(self._sentences[index]): codes.REFUSED})
+        if not accepted and not refused:
             return verifier
-        entries = unpack_entries(verifier.entries) | verdicts
+        entries = unpack_entries(verifier.entries) | refused | accepted
         return replace(verifier, entries=pack_entries(entries, len(verifier.entries.data), fills=True))
 
     def _intents(self, sentences: np.ndarray) -> list[Intent]:

@@ -4,8 +4,10 @@ import random
 import string
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
+from bitintent.training.verifier.language import load_language
 from bitintent.training.verifier_network.products import PLAIN, Case, Product
 
 # The intents and the examples of each, for the episodes drawn from a large data set. Some sets have fewer.
@@ -89,9 +91,13 @@ def _garbled(examples: Sequence[str], strays: Sequence[str], rng: random.Random)
     for words in (text.split() for text in rng.choices(examples, k=8)):
         word = rng.choice((max(words, key=len), words[-1]))
         texts.append(rng.choice((word[-2:] + word[-1] * rng.randint(1, 2), word[:2] + _nonsense(rng))))
-    for words in (text.split() for text in rng.sample(examples, min(8, len(examples))) if strays):
-        if len(words) > 4 and max(map(len, words[:2])) <= 4:
-            texts.append(" ".join(words[:2] + rng.choice(strays).split()[-3:]))
+    roles = load_language("en").roles
+    for words in (text.split() for text in rng.sample(examples, min(20, len(examples))) if strays):
+        opening = list(takewhile(roles.__contains__, words))
+        others = [word for word in rng.choice(strays).lower().split() if word not in roles]
+        if len(opening) > 1 and len(others) > 1:
+            link = rng.choice(("the", "to the", "a", "my"))
+            texts.append(" ".join([*opening, others[0], link, others[-1]]))
     return [Case(text, "", "stray") for text in texts]
 
 

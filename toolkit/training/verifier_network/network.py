@@ -18,6 +18,7 @@ _WIDTH = 24  # of a code's embedding, from which its vectors are projected so th
 _CARRIED = 0.5  # what a word carries on starts smaller than its own values, since it adds up
 # What the network multiplies its inputs by, to bring them near ±1: the peaks, the traits, two logits, the surplus.
 _INPUT_SCALES = np.array([1.0] * LANES + [1 / 32] * TRAITS + [1 / 6, 1 / 5, 10], np.float32)
+_TEACHERS = 4
 _BATCH, _RATE, _DECAY = 256, 0.01, 0.03
 # Half of what the network learns from are near misses, so it doubts more than real traffic deserves. Its output is
 # stretched about the logit at which a sentence is usually refused. That leaves the refusals much as they are, and
@@ -88,20 +89,34 @@ class Network(torch.nn.Module):
 
 
 def learn_network(observations: Sequence[Observation], weights: Sequence[float], epochs: int, seed: int) -> Network:
-    """Minimize the cross-entropy of the confidence, in which each observation counts by its weight."""
+    """A network that gives the mean confidence of several, each of which learned from the observations.
+
+    One alone has quirks where observations are few, which differ with its seed.
+    """
     torch.manual_seed(seed)
     batches = Batches(observations)
-    network = Network()
     counts = torch.tensor(weights)
+    targets = torch.zeros(len(observations))
+    for _ in range(_TEACHERS):
+        teacher = _fit(batches, batches.is_right, counts, epochs)
+        with torch.no_grad():
+            for batch in batches.shuffled():
+                targets[batch] += teacher(*batches.inputs(batch)).exp() / _TEACHERS
+    return _fit(batches, targets, counts, 2 * epochs)
+
+
+def _fit(batches: Batches, targets: Any, counts: Any, epochs: int) -> Network:
+    """Minimize the cross-entropy of the confidence, in which each observation has its weight in `counts`."""
+    network = Network()
     schedule = [batch for _ in range(epochs) for batch in batches.shuffled()]
     optimizer = torch.optim.AdamW(network.parameters(), _RATE, weight_decay=_DECAY, fused=True)
     rates = torch.optim.lr_scheduler.OneCycleLR(optimizer, _RATE, total_steps=len(schedule), pct_start=0.1)
     for batch in schedule:
         log_chances = network(*batches.inputs(batch))
         log_doubts = torch.log(1e-6 - torch.expm1(log_chances))
-        losses = -torch.lerp(log_doubts, log_chances, batches.is_right[batch])
+        losses = -torch.lerp(log_doubts, log_chances, targets[batch])
         optimizer.zero_grad()
         (losses * counts[batch]).mean().backward()
         optimizer.step()
         rates.step()
-    return network.eval()
+    return network
