@@ -1,6 +1,6 @@
 """The words that join, open and negate commands, in each language. A phrase's words are joined by underscores."""
 
-from bitintent.models.tagger.layout import CONTRASTS, DEPENDS, FOLLOWS, JOINS, NEGATES, OPENS, POLITE, VERB
+from bitintent.models.tagger.layout import CONTRASTS, DEPENDS, EXCLUDES, FOLLOWS, JOINS, NEGATES, OPENS, POLITE, VERB
 
 # Verbs such as "remind" and "say" are under OPENS, not VERB, since a command after them may only be quoted.
 _ENGLISH_VERBS = """
@@ -21,6 +21,7 @@ GRAMMAR: dict[str, dict[int, str]] = {
         JOINS: "and plus",
         FOLLOWS: "then also after_that afterwards",
         CONTRASTS: "but",
+        EXCLUDES: "except but_not and_not apart_from other_than instead_of",
         NEGATES: "not no nor neither without cant cannot wont didnt doesnt shouldnt wouldnt couldnt mustnt",
         NEGATES | OPENS: "dont do_not never avoid no_need",
         VERB: _ENGLISH_VERBS,
@@ -35,6 +36,7 @@ GRAMMAR: dict[str, dict[int, str]] = {
         JOINS: "und",
         FOLLOWS: "dann danach außerdem anschließend",
         CONTRASTS: "aber sondern",
+        EXCLUDES: "außer aber_nicht statt",
         NEGATES: "nicht nie niemals kein keine keinen ohne",
         VERB: """mach mache schalte schalt stell stelle spiel spiele öffne schließe schließ starte stoppe zeig zeige
             dimme""",
@@ -46,6 +48,7 @@ GRAMMAR: dict[str, dict[int, str]] = {
         JOINS: "et",
         FOLLOWS: "puis ensuite",
         CONTRASTS: "mais",
+        EXCLUDES: "sauf mais_pas",
         NEGATES: "ne pas jamais sans",
         VERB: "allume éteins mets joue ouvre ferme lance arrête baisse monte règle verrouille ajoute montre",
         OPENS: "quel quelle quand où comment rappelle dis",
@@ -56,6 +59,7 @@ GRAMMAR: dict[str, dict[int, str]] = {
         JOINS: "y",
         FOLLOWS: "luego también",
         CONTRASTS: "pero sino",
+        EXCLUDES: "excepto salvo pero_no",
         NEGATES: "no nunca ni sin",
         VERB: "enciende apaga pon reproduce abre cierra sube baja añade muestra bloquea ajusta",
         OPENS: "qué cuál cuándo dónde cómo recuérdame dime",
@@ -66,6 +70,7 @@ GRAMMAR: dict[str, dict[int, str]] = {
         JOINS: "e ed",
         FOLLOWS: "poi",
         CONTRASTS: "ma",
+        EXCLUDES: "tranne eccetto ma_non",
         NEGATES: "non mai senza",
         VERB: "accendi spegni metti riproduci apri chiudi alza abbassa imposta aggiungi",
         POLITE: "per_favore puoi",
@@ -75,6 +80,7 @@ GRAMMAR: dict[str, dict[int, str]] = {
         JOINS: "e",
         FOLLOWS: "depois também",
         CONTRASTS: "mas",
+        EXCLUDES: "exceto mas_não",
         NEGATES: "não nunca nem sem",
         VERB: "liga ligue desliga desligue acende apaga toca toque abre abra fecha feche aumenta diminui",
         POLITE: "por_favor",
@@ -84,6 +90,7 @@ GRAMMAR: dict[str, dict[int, str]] = {
         JOINS: "en",
         FOLLOWS: "daarna vervolgens",
         CONTRASTS: "maar",
+        EXCLUDES: "behalve maar_niet",
         NEGATES: "niet nooit geen zonder",
         VERB: "doe zet speel sluit schakel",
         POLITE: "alsjeblieft kun_je",
@@ -93,6 +100,7 @@ GRAMMAR: dict[str, dict[int, str]] = {
         JOINS: "и",
         FOLLOWS: "потом затем а_потом а_затем",
         CONTRASTS: "но",
+        EXCLUDES: "кроме но_не",
         NEGATES: "не никогда нельзя без",
         VERB: "включи выключи поставь открой закрой сделай покажи установи добавь найди",
         POLITE: "пожалуйста",
@@ -110,6 +118,7 @@ GRAMMAR: dict[str, dict[int, str]] = {
         JOINS: "并 並 再",
         FOLLOWS: "然后 然後 并且 並且 接着 接著",
         CONTRASTS: "但是",
+        EXCLUDES: "除了",
         NEGATES: "不要 别 別 不用",
         VERB: "打开 打開 关闭 關閉 关掉 關掉 播放 设置 設定 把",
         POLITE: "请 請 帮我 幫我",

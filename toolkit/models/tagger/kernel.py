@@ -17,6 +17,7 @@ from bitintent.models.tagger.layout import (
     COMMAND_START,
     CONFIDENCE,
     CONTRASTS,
+    EXCLUDES,
     FIRST_SLOT,
     FOUND_END,
     FOUND_SIZE,
@@ -28,6 +29,7 @@ from bitintent.models.tagger.layout import (
     NAME,
     NEGATES,
     NO_ROOM,
+    OPENS,
     SLOT_COUNT,
     SLOT_KIND,
     SLOT_SIZE,
@@ -42,6 +44,7 @@ from bitintent.models.tagger.layout import (
 )
 from bitintent.models.tagger.spec import FREE, MAX_WORDS, OUTSIDE
 from bitintent.models.tagger.splitting_kernel import (
+    AFTER_COMMA,
     AFTER_STOP,
     judge,
     likeliest,
@@ -161,18 +164,17 @@ def _understand(
         return intent, confidence, 0
     top = intent if intent >= 0 else likeliest(classifier, image, text, bounds[0], bounds[1])
     slot_count = find_slots(image, top, text, words, count, trigrams, found, room)
-    if intent >= 0 or slot_count == NO_ROOM:
+    if slot_count == NO_ROOM:
         return top, confidence, slot_count
-    if slot_count == 0:
-        return intent, confidence, 0
     for word in range(count):
-        for slot in range(slot_count if marks[word] & NEGATES else 0):
-            record = view(found, slot * FOUND_SIZE, int32)
-            if (
-                record[VALUE_TYPE] == TEXT_VALUE
-                and record[FOUND_START] <= words[word * RECORD + START] < record[FOUND_END]
-            ):
-                return intent, confidence, 0
+        if marks[word] & (NEGATES | EXCLUDES):
+            inside, follows = _slots_around(found, slot_count, words[word * RECORD + START])
+            excludes = marks[word] & EXCLUDES != 0 or marks[word] & (AFTER_COMMA | OPENS) == AFTER_COMMA
+            # A slot cannot say "not the kitchen", and a stand-in must not hide a negation.
+            if (excludes and follows and not inside) or (intent < 0 and inside):
+                return -1, confidence, 0
+    if intent >= 0 or slot_count == 0:
+        return intent, confidence, slot_count
 
     # A new word in a slot that has few values may be another object, as in "turn off the oven". Then the rest of
     # the sentence must ask for the intent without it.
@@ -187,6 +189,17 @@ def _understand(
         if not dropped:
             break
     return top, least, slot_count
+
+
+@compiled
+def _slots_around(found: Pointer, count: int, offset: int) -> tuple[bool, bool]:
+    """Whether a slot with an unknown value holds the byte at `offset`, and whether any slot opens after it."""
+    inside = follows = False
+    for slot in range(count):
+        record = view(found, slot * FOUND_SIZE, int32)
+        inside |= record[VALUE_TYPE] == TEXT_VALUE and record[FOUND_START] <= offset < record[FOUND_END]
+        follows |= record[FOUND_START] > offset
+    return inside, follows
 
 
 @compiled

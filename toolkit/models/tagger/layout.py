@@ -34,6 +34,7 @@ OPENS = 32  # it opens a question, a wish or a prohibition
 LEARNED = 64  # it opens the model's examples
 POLITE = 128  # please, can you: it may come before any of those three
 DEPENDS = 256  # the, in: it opens no command
+EXCLUDES = 512  # except: the values after it are those that are not meant
 MAX_GRAMMAR_PHRASE = 3
 
 # The kernel writes a command as COMMAND_SIZE 32-bit words. The confidence is a float32, and the others are int32.

@@ -20,10 +20,15 @@ from bitintent.models.tagger.layout import (
     NEGATES,
     OPENS,
     POLITE,
+    SLOT_KIND,
+    SLOT_SIZE,
+    USE_SIZE,
+    USE_SLOT,
     VERB,
     Field,
     KeyField,
 )
+from bitintent.models.tagger.spec import FREE
 from bitintent.models.tagger.tags_kernel import uses_of
 from bitintent.text.words import END, HASH, RECORD, START
 from bitintent.text.words_kernel import extend_phrase
@@ -231,4 +236,17 @@ def _is_cut(
     are_familiar = right_opening & LEARNED != 0 and (left >= 0 or left_opening & LEARNED != 0)
     if are_familiar and likeliest(classifier, image, text, right_start, right_end) != left:
         return True
-    return left >= 0 and judge(classifier, text, left_start, right_end)[0] != left
+    if left < 0:
+        return False
+    if right_opening & VERB and not _has_free_slot(image, left):  # no title that "and" could be part of
+        return True
+    return judge(classifier, text, left_start, right_end)[0] != left
+
+
+@compiled
+def _has_free_slot(image: Pointer, intent: int) -> bool:
+    uses, count = uses_of(image, intent)
+    for use in range(count):
+        if table(image, Field.SLOTS, int32)[uses[use * USE_SIZE + USE_SLOT] * SLOT_SIZE + SLOT_KIND] & FREE:
+            return True
+    return False

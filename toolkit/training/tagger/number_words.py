@@ -251,23 +251,28 @@ def _phrases(languages: Sequence[str]) -> Iterator[tuple[str, Meaning]]:
     for language in languages:
         for meaning, phrases in (*_WORDS[language].items(), *_SHARED.items()):
             yield from ((phrase, meaning) for phrase in phrases.split())
-        yield from ((spelled, (NUMERAL, THOUSAND * number)) for spelled, number in _numerals(language))
+        yield from ((spelled, (NUMERAL, THOUSAND * number)) for spelled, number in numerals(language))
     # The kernel reads ASCII digits itself. These entries serve those of other scripts, which fold to the same hashes.
     yield from ((str(number), (NUMERAL, THOUSAND * number)) for number in range(101))
 
 
+def unit_words(language: str, seconds: int) -> list[str]:
+    """The words for a second, a minute, an hour, a day or a week."""
+    return _WORDS[language][UNIT, seconds].split()
+
+
 @cache
-def _numerals(language: str) -> list[tuple[str, int]]:
+def numerals(language: str) -> list[tuple[str, int]]:
     """Every form of each number below 100, and of the larger ones that are written as one word."""
     from unicode_rbnf import RbnfEngine
 
     engine = RbnfEngine.for_language(language)
     larger = [*range(100, 1000, 1 if language in _COMPOUNDING else 100), *range(1000, 100_000, 1000)]
-    numerals = []
+    found = []
     for number in [*range(100), *([] if language in ("ja", "zh") else larger)]:
         for spelled in sorted(set(engine.format_number(number).text_by_ruleset.values())):
             if number < 100 or spelled.replace("\xad", "").isalpha():
-                numerals.append((spelled, number))
+                found.append((spelled, number))
                 if language == "de" and number > 100 and spelled.replace("\xad", "").startswith("einhundert"):
-                    numerals.append((spelled.removeprefix("ein").lstrip("\xad"), number))
-    return numerals
+                    found.append((spelled.removeprefix("ein").lstrip("\xad"), number))
+    return found

@@ -10,7 +10,8 @@ from bitintent.jit.builtin import Loaded
 from bitintent.jit.loader import entry_points
 from bitintent.models.tagger.image import KERNEL, is_number, lay_out, value_fields
 from bitintent.models.tagger.keys import ints, key_table
-from bitintent.models.tagger.layout import FOUND_SIZE, MAX_STAND_IN, NUMBER_VALUE, VALUE_TYPE
+from bitintent.models.tagger.layout import FOUND_SIZE, MAX_STAND_IN, NUMBER_VALUE, VALUE_LOW, VALUE_TYPE
+from bitintent.models.tagger.spec import THOUSAND
 from bitintent.models.tagger.tagger import SlotType
 from bitintent.text.fold.table import FoldTable
 from bitintent.training.tagger.number_words import Meaning
@@ -26,8 +27,8 @@ _ReadValue = ctypes.CFUNCTYPE(
 )
 
 
-class _Reader:
-    """Tells what the kernel can read a text as."""
+class NumberReader:
+    """Reads numbers and durations with the kernel, before there is a tagger."""
 
     def __init__(self, fold: FoldTable, numbers: dict[int, Meaning], languages: Sequence[str]) -> None:
         slots = [SlotType(kind, kind, False, None, {}) for kind in _NUMERIC_KINDS]
@@ -37,20 +38,21 @@ class _Reader:
         self._read = _ReadValue(entry_points(KERNEL)["read_value"])
         self._found = (ctypes.c_int32 * FOUND_SIZE)()
 
-    def kind_of(self, text: str) -> str:
+    def read(self, text: str) -> tuple[str, float] | None:
+        """The kind of slot that `text` fits and its number, or None if it is neither a number nor a duration."""
         data = to_utf8(text)[: self._max_bytes]
         for slot, kind in enumerate(_NUMERIC_KINDS):
             has_words = self._read(self._loaded.image_address, slot, data, len(data), self._found)
             if has_words and self._found[VALUE_TYPE] == NUMBER_VALUE:
-                return kind
-        return "text"
+                return kind, ctypes.c_int64.from_buffer(self._found, 4 * VALUE_LOW).value / THOUSAND
+        return None
 
 
 def describe_slots(
     said: dict[str, list[str]], dataset: Dataset, fold: FoldTable, numbers: dict[int, Meaning], languages: Sequence[str]
 ) -> tuple[SlotType, ...]:
     """`said` has for each slot the text of every span that marks it."""
-    reader = _Reader(fold, numbers, languages)
+    reader = NumberReader(fold, numbers, languages)
     slots = []
     for name, texts in said.items():
         values = with_canonical_forms(dataset.values.get(name, {}))
@@ -72,12 +74,12 @@ def with_canonical_forms(values: dict[str, str]) -> dict[str, str]:
     return ordered | {value: value for value in ordered.values() if value not in ordered and not is_number(value)}
 
 
-def _kind(counts: Counter[str], values: dict[str, str], reader: _Reader) -> str:
+def _kind(counts: Counter[str], values: dict[str, str], reader: NumberReader) -> str:
     if any(text[:1] == "0" and text[1:2].isdigit() for text in counts):  # a code, whose zeros matter
         return "text"
     kinds: Counter[str] = Counter()
     for text, count in counts.items():
-        kind = reader.kind_of(text)
+        kind = (reader.read(text) or ("text", 0))[0]
         if text in values and kind != "duration":
             kind = "number" if is_number(values[text]) else kind if values[text] == text else "text"
         kinds[kind] += count

@@ -35,6 +35,7 @@ from bitintent.training.tagger.network import Corpus, Network
 from bitintent.training.tagger.number_words import Meaning, guess_languages, number_words
 from bitintent.training.tagger.packing import pack_network
 from bitintent.training.tagger.slot_types import choose_stand_in, describe_slots
+from bitintent.training.tagger.variants import number_variants
 
 DEFAULT_SIZE = 500_000
 _SMALL_SIZE, _TINY_SIZE = 160_000, 80_000  # below these, words are worth more than trigrams
@@ -70,16 +71,18 @@ def train_tagger(
     find = WordFinder(fold)
     names = sorted({span.name for row in rows for span in row.spans})
     _check_names(names)
-    everything = [tag_row(row, {name: slot for slot, name in enumerate(names)}, find) for row in rows]
+    numbering = {name: slot for slot, name in enumerate(names)}
+    everything = [tag_row(row, numbering, find) for row in rows]
     said = _said_by_intent(everything)
     if not said:
         return None
-    sentences = [sentence for sentence in everything if sentence.words and sentence.intent in said]
 
     languages = guess_languages([sentence.words for sentence in everything], find)
     numbers = number_words(languages, find)
     texts = {name: [text for own in said.values() for text in own.get(slot, ())] for slot, name in enumerate(names)}
     slots = describe_slots(texts, dataset, fold, numbers, languages)
+    variants = [tag_row(row, numbering, find) for row in number_variants(rows, slots, languages[0], seed)]
+    sentences = [sentence for sentence in everything + variants if _is_learnable(sentence, said)]
     known = KnownValues(sentences, [(slot, find(text)) for slot, about in enumerate(slots) for text in about.values])
     entries = np.array(known.entries(), np.int32).reshape(-1, 3)
     tables: dict[str, np.ndarray] = {
@@ -127,6 +130,12 @@ def _said_by_intent(sentences: Sequence[Tagged]) -> dict[str, dict[int, list[str
         if len(slots) > MAX_INTENT_SLOTS:
             raise BitintentError(f"the intent {intent!r} has {len(slots)} slots, and the limit is {MAX_INTENT_SLOTS}")
     return {intent: dict(sorted(said[intent].items())) for intent in sorted(said)}
+
+
+def _is_learnable(sentence: Tagged, said: dict[str, dict[int, list[str]]]) -> bool:
+    """Whether a sentence has words, and an intent that has slots, among which are all of the sentence's."""
+    slots = said.get(sentence.intent)
+    return bool(sentence.words and slots and all(mark.slot in slots for mark in sentence.marks))
 
 
 def _openers(sentences: Sequence[Tagged]) -> list[int]:
