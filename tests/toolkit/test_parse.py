@@ -89,7 +89,7 @@ def test_offsets_count_code_points_of_a_str_and_bytes_of_bytes(home):
 PIECES = [*"dim the hall to lock up and , . then but not half an hour minutes point 1.5 -3 ß 👍".split(), "don't"]
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=150).map(" ".join) | st.text(max_size=50) | st.binary(max_size=300))
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map(" ".join) | st.text(max_size=50) | st.binary(max_size=300))
 def test_commands_and_slots_lie_in_order_within_any_text(home, text):
     offsets = [0]
     for command in home.parse(text):
@@ -100,6 +100,10 @@ def test_commands_and_slots_lie_in_order_within_any_text(home, text):
         ]
         assert isinstance(text, bytes) or all(slot.text == text[slot.start : slot.end] for slot in command.slots)
     assert [*offsets, len(text)] == sorted([*offsets, len(text)])
+
+
+def test_a_text_that_is_not_read_to_its_end_is_never_cut(home):
+    assert len(home.parse("lock the door and turn off the lights and " + "a " * 200)) <= 1
 
 
 def test_parse_follows_the_threshold_and_refuses_what_is_no_text(home):

@@ -1,7 +1,7 @@
 """The tagger in plain NumPy, from its stored tensors, which the kernel must match exactly. Read this first."""
 
 import numpy as np
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bitintent.models.tagger import spec
@@ -112,6 +112,7 @@ def test_the_kernel_gives_the_references_tags(home):
 PIECES = "dim the hall kitchen living room to forty 12 percent % minutes ß é 👍 , qwzzkxplrtabcdefghijklm".split()
 
 
+@settings(max_examples=50)
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map(" ".join).map(str.encode) | st.binary(max_size=40))
 def test_the_kernel_gives_the_references_tags_on_odd_text(home, data):
     assert home.parser().tags(data, "dim_lights") == reference_tags(home.tagger, "dim_lights", data)

@@ -16,7 +16,7 @@ from bitintent.training.tagger.number_words import number_words
 from bitintent.training.tagger.slot_types import NumberReader
 from tests.support import cli
 
-FOLD = build_fold_table(["я 電 パ ş"], 256)
+FOLD = build_fold_table(["я 電〇 パ ş"], 256)
 LANGUAGES = ["en", "de", "fr", "es", "it", "pt", "nl", "ru", "tr", "zh", "ja"]
 engine = cache(RbnfEngine.for_language)
 

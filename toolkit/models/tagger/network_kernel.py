@@ -3,29 +3,27 @@
 from numba.types import int8, int16, int32, uint8
 
 from bitintent.jit.intrinsics import Pointer, compiled, field, stack, table, view
+from bitintent.models.tagger.arithmetic import LANES, activate, add_outputs, first_state
 from bitintent.models.tagger.keys_kernel import find_key
 from bitintent.models.tagger.layout import Field
 from bitintent.models.tagger.numbers_kernel import word_role
 from bitintent.models.tagger.spec import (
     DISTANCES,
-    GAIN_SHIFT,
     HALF_MORE,
     HIDDEN,
     INPUT_SHIFT,
     MAX_INPUT,
-    MAX_STATE,
     MAX_TRIGRAMS,
     MAX_WORDS,
     MEAN_SHIFT,
     NUMBER_CLASS,
     TAPS,
-    TRIGRAM_SHIFT,
     UNIT,
     UNIT_CLASS,
     WIDTH,
     WORD_WEIGHT,
 )
-from bitintent.models.tagger.vectors import TABLE_BYTES, add_products, make_tables
+from bitintent.models.tagger.vectors import TABLE_BYTES, TABLE_INPUTS, add_products, make_tables
 from bitintent.text.words import FIRST_TRIGRAM, HASH, RECORD
 
 _ROW_BYTES = WIDTH // 8
@@ -87,10 +85,9 @@ def _embed(image: Pointer, intent: int, text: Pointer, word: Pointer, trigrams: 
     of_class = view(vectors, (_word_class(image, text, word) + 1) * WIDTH, int8)  # the first vector is zeros
     word_weight = int16(WORD_WEIGHT if row >= 0 else 0)
     trigram_weight = int16(table(image, Field.TRIGRAM_WEIGHTS, int32)[count])
-    for lane in range(WIDTH):
-        weighed = int16(int16(2 * shared[lane] - count) * trigram_weight + (1 << TRIGRAM_SHIFT - 1))
-        total = (weighed >> TRIGRAM_SHIFT) + (2 * own[lane] - 1) * word_weight + of_intent[lane] + of_class[lane]
-        state[lane] = min(int16(MAX_STATE), max(int16(-MAX_STATE), int16(total)))
+    for lane in range(0, WIDTH, LANES):
+        parts = view(own, lane, int8), view(shared, lane, int8), view(of_intent, lane, int8), view(of_class, lane, int8)
+        first_state(view(state, lane, int8), parts, count, trigram_weight, word_weight)
 
 
 @compiled
@@ -102,7 +99,7 @@ def _to_input(state: int) -> int:
 
 @compiled
 def _tabulate(inputs: Pointer, count: int, tables: Pointer) -> None:
-    for first in range(0, count, 8):
+    for first in range(0, count, TABLE_INPUTS):
         make_tables(view(inputs, first, int8), view(tables, TABLE_BYTES * first, uint8))
 
 
@@ -151,13 +148,15 @@ def _run_block(image: Pointer, block: int, states: Pointer, count: int) -> None:
                 add_products(
                     sums, view(weights, tap * _TAP_BYTES, uint8), view(ring, place * _TABLES, uint8), WIDTH, HIDDEN
                 )
-        for lane in range(HIDDEN):
-            inputs[lane] = _clamp(int32(sums[lane] * gains[lane] + biases[lane]) >> GAIN_SHIFT, 0, MAX_INPUT)
+        for lane in range(0, HIDDEN, LANES):
+            activate(
+                view(inputs, lane, int8), view(sums, lane, int16), view(gains, lane, int32), view(biases, lane, int32)
+            )
         _tabulate(inputs, HIDDEN, tables)
         for lane in range(WIDTH):
             sums[lane] = 0
         add_products(sums, view(weights, TAPS * _TAP_BYTES, uint8), tables, HIDDEN, WIDTH)
         state = view(states, (ahead - distance) * WIDTH, int8)
-        for lane in range(WIDTH):
-            output = int32(sums[lane] * gains[HIDDEN + lane] + biases[HIDDEN + lane]) >> GAIN_SHIFT
-            state[lane] = _clamp(state[lane] + output, -MAX_STATE, MAX_STATE)
+        for lane in range(0, WIDTH, LANES):
+            its_gains, its_biases = view(gains, HIDDEN + lane, int32), view(biases, HIDDEN + lane, int32)
+            add_outputs(view(state, lane, int8), view(sums, lane, int16), its_gains, its_biases)

@@ -182,7 +182,9 @@ def read_number(image: Pointer, text: Pointer, size: int, words: Pointer, count:
             misfit = False
         elif role == UNIT:
             total = _sum(parts, held) if held > 0 else THOUSAND
-            if total >= 10**9 or (unit != 0 and (held == 0 or amount >= unit)):
+            # A unit by itself may be all that was found of "fiv minutes". "Viertelstunde" names its own amount.
+            is_bare = count == 1 and amount in (1, 60, 3600, 86_400, 604_800)
+            if is_bare or total >= 10**9 or (unit != 0 and (held == 0 or amount >= unit)):
                 return UNREADABLE, int64(0)
             seconds += total * amount
             unit = amount

@@ -100,7 +100,8 @@ class Tagger:
         expect(sizes["trigrams"].bit_count() == 1, "its tagger's trigrams are not a power of two")
         expect(sizes["vectors"] > CLASSES, "its tagger lacks vectors")
         for intent, (vector, uses) in self.intents.items():
-            fits = vector in range(sizes["vectors"]) and len(uses) <= MAX_INTENT_SLOTS and all(map(self._fits, uses))
+            fits = type(vector) is int and 0 <= vector < sizes["vectors"]
+            fits = fits and len(uses) <= MAX_INTENT_SLOTS and all(map(self._fits, uses))
             expect(fits and len({use.slot for use in uses}) == len(uses), f"the slots of {intent!r} are misdescribed")
 
     def _fits(self, use: Use) -> bool:

@@ -3,6 +3,7 @@
 from numba.types import int8, int32, intp, uint8
 
 from bitintent.jit.intrinsics import Pointer, compiled, field, stack, table, view
+from bitintent.models.tagger.arithmetic import DOT_LANES, dot
 from bitintent.models.tagger.keys_kernel import find_key
 from bitintent.models.tagger.layout import USE_CONTINUE, USE_OPEN, USE_SIZE, USE_SLOT, Field, KeyField
 from bitintent.models.tagger.network_kernel import encode
@@ -56,9 +57,9 @@ def tag(
         for use in range(slots):
             weights = view(table(image, Field.EMISSIONS, int8), 2 * WIDTH * uses[use * USE_SIZE + USE_SLOT], int8)
             opening, continuing = uses[use * USE_SIZE + USE_OPEN], uses[use * USE_SIZE + USE_CONTINUE]
-            for lane in range(WIDTH):
-                opening = int32(opening + state[lane] * weights[lane])
-                continuing = int32(continuing + state[lane] * weights[WIDTH + lane])
+            for lane in range(0, WIDTH, DOT_LANES):
+                opening = int32(opening + dot(view(state, lane, int8), view(weights, lane, int8)))
+                continuing = int32(continuing + dot(view(state, lane, int8), view(weights, WIDTH + lane, int8)))
             scores[1 + 2 * use] += opening
             scores[2 + 2 * use] += continuing
         _advance(image, uses, slots, scores, best, state)  # the spent state makes room for the way back

@@ -27,7 +27,7 @@ from bitintent.models.tagger.layout import (
     Field,
 )
 from bitintent.models.tagger.numbers_kernel import MAX_NUMBER_WORDS, PLAIN, TIMED, is_digit, read_number, word_role
-from bitintent.models.tagger.spec import AND, DURATION_SLOT, FILLER, FREE, OUTSIDE, TEXT_SLOT
+from bitintent.models.tagger.spec import AND, DURATION_SLOT, FILLER, FREE, OUTSIDE, TEXT_SLOT, UNIT
 from bitintent.text.fold.kernel import fold
 from bitintent.text.words import END, HASH, RECORD, START
 from bitintent.text.words_kernel import find_words
@@ -71,6 +71,7 @@ def read_slot(
     for stop in range(highest, end - 1, -1):
         for start in range(lowest, first + 1):
             is_tight = start == first or _role(image, text, words, start) not in (AND, FILLER)
+            is_tight |= start == first - 1 and _role(image, text, words, first) == UNIT  # an hour
             is_tight &= stop == end or _role(image, text, words, stop - 1) not in (AND, FILLER)
             if is_tight and read_value(image, slot, text, view(words, start * RECORD, int32), stop - start, found):
                 return stop

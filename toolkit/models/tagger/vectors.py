@@ -50,23 +50,40 @@ def _define_pick(builder: Any, tables: Any, indices: Any) -> None:
 
 
 @intrinsic
-def _make_two_tables(_: Any, inputs: Any, tables: Any) -> Any:
-    """The tables of eight inputs, from the four sums of each pair."""
+def _make_vector_tables(_: Any, inputs: Any, tables: Any) -> Any:
+    """The eight tables of 32 inputs, from the four sums of each pair.
+
+    No byte leaves its half of a vector, since that is slow. So the tables come in the order 0, 4, 1, 5, 2, 6, 3, 7.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        eight = load_vector(builder, arguments[0], I8, 8)
-        sums = []
-        for side in (0, 1):
-            spread = shuffle(builder, eight, [lane // 4 * 2 + side for lane in range(16)])
-            # Inverting a byte gives one less than its negative, which `lifts` makes up for.
-            sums.append(builder.xor(spread, spread.type([0 if lane >> side & 1 else -1 for lane in range(16)])))
-        lifts = [_LIFT // 2 + 2 - (lane % 4).bit_count() for lane in range(16)]
-        pairs = builder.add(builder.add(*sums), ir.VectorType(I8, 16)(lifts))
-        low = shuffle(builder, pairs, [lane // 16 * 8 + lane % 4 for lane in range(_LANES)])
-        high = shuffle(builder, pairs, [lane // 16 * 8 + 4 + lane // 4 % 4 for lane in range(_LANES)])
-        store_vector(builder, arguments[1], builder.add(low, high))
+        def in_halves(vector: Any, sources: list[int]) -> Any:
+            return shuffle(builder, vector, [*sources, *(16 + source for source in sources)])
+
+        values = load_vector(builder, arguments[0], I8, _LANES)
+        # Inverting a byte gives one less than its negative, which `lifts` makes up for.
+        lifts = _BYTES([_LIFT // 2 + 2 - (lane % 4).bit_count() for lane in range(_LANES)])
+        for eight in (0, 1):
+            pairs = lifts
+            for side in (0, 1):
+                spread = in_halves(values, [8 * eight + lane // 4 * 2 + side for lane in range(16)])
+                inverted = _BYTES([0 if lane >> side & 1 else -1 for lane in range(_LANES)])
+                pairs = builder.add(pairs, builder.xor(spread, inverted))
+            for four in (0, 1):
+                low = in_halves(pairs, [8 * four + lane % 4 for lane in range(16)])
+                high = in_halves(pairs, [8 * four + 4 + lane // 4 for lane in range(16)])
+                place = builder.gep(arguments[1], [I32(64 * eight + 32 * four)])
+                store_vector(builder, place, builder.add(low, high))
 
     return types.void(inputs, tables), generate
+
+
+def _tables_offset(builder: Any, group: Any) -> Any:
+    """Where `_make_vector_tables` put the first table of a group of eight inputs. The second is 32 bytes on."""
+    chunk = builder.shl(builder.lshr(group, I32(2)), I32(7))
+    half = builder.shl(builder.and_(group, I32(2)), I32(3))
+    eight = builder.shl(builder.and_(group, I32(1)), I32(6))
+    return builder.add(chunk, builder.add(half, eight))
 
 
 @intrinsic(prefer_literal=True)
@@ -78,8 +95,8 @@ def _add_vector_products(_: Any, sums: Any, weights: Any, tables: Any, inputs: A
         # Bytes are summed in pairs, as int16. The sum of the high bytes alone then parts the two.
         boths, highs = ([cgutils.alloca_once_value(builder, _SHORTS(None)) for _ in starts] for _ in range(2))
         with cgutils.for_range(builder, I32(groups)) as loop:
-            two_tables = builder.gep(tables, [builder.mul(loop.index, I32(32))])
-            halves = (load_vector(builder, builder.gep(two_tables, [I32(at)]), I8, 16) for at in (0, 16))
+            two_tables = builder.gep(tables, [_tables_offset(builder, loop.index)])
+            halves = (load_vector(builder, builder.gep(two_tables, [I32(at)]), I8, 16) for at in (0, 32))
             first, second = (shuffle(builder, half, list(range(16)) * 2) for half in halves)
             row = builder.gep(weights, [builder.mul(loop.index, I32(width))])
             for start, both, high in zip(starts, boths, highs, strict=True):
@@ -123,8 +140,9 @@ def _make_scalar_tables(inputs: Pointer, tables: Pointer) -> None:
                 tables[entry] -= value
 
 
-# make_tables(inputs, tables) writes the tables of eight int8 inputs.
-make_tables = _make_scalar_tables if FAMILY == "scalar" else _make_two_tables
+# make_tables(inputs, tables) writes the tables of TABLE_INPUTS int8 inputs.
+make_tables = _make_scalar_tables if FAMILY == "scalar" else _make_vector_tables
+TABLE_INPUTS = 8 if FAMILY == "scalar" else _LANES
 # add_products(sums, weights, tables, inputs, outputs) adds a layer's products to int16 `sums`. The counts are
 # constants. Bit j of `weights[group * outputs + output]` is set where input 8 * group + j has the weight +1.
 add_products = _add_scalar_products if FAMILY == "scalar" else _add_vector_products
