@@ -9,7 +9,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from bitintent.jit.vectors import FAMILY, I8, I16, I32, load_vector, reduce_lanes, splat, store_vector
+from bitintent.jit.vectors import FAMILY, I8, I16, I32, load_vector, reduce_lanes, shuffle, splat, store_vector
 from bitintent.models.tagger.spec import GAIN_SHIFT, MAX_INPUT, MAX_STATE, TRIGRAM_SHIFT, WIDTH
 
 LANES = 1 if FAMILY == "scalar" else 32
@@ -84,7 +84,10 @@ def dot(_: Any, first: Any, second: Any) -> Any:
     """The sum of the products of DOT_LANES int8s of each."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        factors = (_load(builder, pointer, I8, I32, DOT_LANES) for pointer in arguments)
-        return reduce_lanes(builder, "add", builder.mul(*factors))
+        products = builder.mul(*(_load(builder, pointer, I8, I16, DOT_LANES) for pointer in arguments))
+        if DOT_LANES > 1:  # a state is within ±127, so two products fit in 16 bits
+            half = DOT_LANES // 2
+            products = builder.add(*(shuffle(builder, products, [*range(at, at + half)]) for at in (0, half)))
+        return reduce_lanes(builder, "add", builder.sext(products, ir.VectorType(I32, products.type.count)))
 
     return types.int32(first, second), generate

@@ -3,7 +3,7 @@
 from numba.types import int32, intp
 
 from bitintent.jit.intrinsics import Pointer, compiled, field, table
-from bitintent.models.tagger.layout import KeyField
+from bitintent.models.tagger.layout import KEY_WINDOW, KeyField
 
 
 @compiled
@@ -12,7 +12,14 @@ def find_key(image: Pointer, key: int) -> int:
     starts = table(image, KeyField.STARTS, int32)
     keys = table(image, KeyField.KEYS, int32)
     bucket = intp(key) >> field(image, KeyField.SHIFT)
-    for place in range(starts[bucket], starts[bucket + 1]):
+    first = intp(starts[bucket])
+    # Comparing a fixed count of keys needs no branch, which would often be mispredicted.
+    lowest = int32(KEY_WINDOW)
+    for offset in range(KEY_WINDOW):
+        lowest = min(lowest, int32(offset if keys[first + offset] == int32(key) else KEY_WINDOW))
+    if lowest < KEY_WINDOW:
+        return first + lowest
+    for place in range(first + KEY_WINDOW, starts[bucket + 1]):
         if keys[place] == key:
             return intp(place)
     return -1

@@ -12,6 +12,7 @@ Field = IntEnum(
 )
 # A table of keys is an image too. See `keys`.
 KeyField = IntEnum("KeyField", "SHIFT STARTS KEYS VALUES", start=0)
+KEY_WINDOW = 8  # keys that a search compares at once
 
 # INTENT_USES has two int32 for each intent, and one more at the end: its first place in USES, and its row of VECTORS.
 # USES has int32s for each slot of each intent: the slot, the biases of its two tags, and its stand-in's offsets.

@@ -157,7 +157,8 @@ def read_number(image: Pointer, text: Pointer, size: int, words: Pointer, count:
                 return UNREADABLE, int64(0)
             parts[held] = amount
             held += 1
-            room = _room_after(amount) if role == NUMERAL else int64(0)
+            if amount > 0 or previous != MULTIPLIER:  # Chinese marks a skipped place with a zero
+                room = _room_after(amount) if role == NUMERAL else int64(0)
         elif role == MULTIPLIER:
             multiplied = int64(0)
             taken = False

@@ -78,12 +78,17 @@ def _make_vector_tables(_: Any, inputs: Any, tables: Any) -> Any:
     return types.void(inputs, tables), generate
 
 
-def _tables_offset(builder: Any, group: Any) -> Any:
-    """Where `_make_vector_tables` put the first table of a group of eight inputs. The second is 32 bytes on."""
-    chunk = builder.shl(builder.lshr(group, I32(2)), I32(7))
-    half = builder.shl(builder.and_(group, I32(2)), I32(3))
-    eight = builder.shl(builder.and_(group, I32(1)), I32(6))
-    return builder.add(chunk, builder.add(half, eight))
+def _add_group(builder: Any, tables: Any, weights: Any, boths: list[Any], highs: list[Any]) -> None:
+    """Pick the sums of eight inputs for every output. Their second table is 32 bytes after the first."""
+    halves = (load_vector(builder, builder.gep(tables, [I32(at)]), I8, 16) for at in (0, 32))
+    first, second = (shuffle(builder, half, list(range(16)) * 2) for half in halves)
+    for index, (both, high) in enumerate(zip(boths, highs, strict=True)):
+        bits = load_vector(builder, builder.gep(weights, [I32(_LANES * index)]), I8, _LANES)
+        by_low = _pick(builder, first, builder.and_(bits, _BYTES([15] * _LANES)))
+        by_high = _pick(builder, second, builder.lshr(bits, _BYTES([4] * _LANES)))
+        picked = builder.bitcast(builder.add(by_low, by_high), _SHORTS)
+        builder.store(builder.add(builder.load(both), picked), both)
+        builder.store(builder.add(builder.load(high), builder.lshr(picked, _SHORTS([8] * 16))), high)
 
 
 @intrinsic(prefer_literal=True)
@@ -94,18 +99,12 @@ def _add_vector_products(_: Any, sums: Any, weights: Any, tables: Any, inputs: A
         starts = range(0, width, _LANES)
         # Bytes are summed in pairs, as int16. The sum of the high bytes alone then parts the two.
         boths, highs = ([cgutils.alloca_once_value(builder, _SHORTS(None)) for _ in starts] for _ in range(2))
-        with cgutils.for_range(builder, I32(groups)) as loop:
-            two_tables = builder.gep(tables, [_tables_offset(builder, loop.index)])
-            halves = (load_vector(builder, builder.gep(two_tables, [I32(at)]), I8, 16) for at in (0, 32))
-            first, second = (shuffle(builder, half, list(range(16)) * 2) for half in halves)
-            row = builder.gep(weights, [builder.mul(loop.index, I32(width))])
-            for start, both, high in zip(starts, boths, highs, strict=True):
-                bits = load_vector(builder, builder.gep(row, [I32(start)]), I8, _LANES)
-                by_low = _pick(builder, first, builder.and_(bits, _BYTES([15] * _LANES)))
-                by_high = _pick(builder, second, builder.lshr(bits, _BYTES([4] * _LANES)))
-                picked = builder.bitcast(builder.add(by_low, by_high), _SHORTS)
-                builder.store(builder.add(builder.load(both), picked), both)
-                builder.store(builder.add(builder.load(high), builder.lshr(picked, _SHORTS([8] * 16))), high)
+        with cgutils.for_range(builder, I32(groups // 4)) as loop:
+            eight_tables = builder.gep(tables, [builder.mul(loop.index, I32(TABLE_BYTES * _LANES))])
+            rows = builder.gep(weights, [builder.mul(loop.index, I32(4 * width))])
+            for group, offset in enumerate((0, 64, 16, 80)):  # where `_make_vector_tables` put its first table
+                row = builder.gep(rows, [I32(group * width)])
+                _add_group(builder, builder.gep(eight_tables, [I32(offset)]), row, boths, highs)
         for start, both, high in zip(starts, boths, highs, strict=True):
             odd = builder.load(high)
             even = builder.sub(builder.load(both), builder.shl(odd, _SHORTS([8] * 16)))

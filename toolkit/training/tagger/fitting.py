@@ -43,7 +43,6 @@ class Settings:
     hidden_dropout: float = 0.1
     hiding: float = 0.6  # a word seen n times is read without its own row with the chance hiding / (hiding + n)
     least_hiding: float = 0.05
-    disguise: float = 0.1  # the chance that a word of a value is read as one never seen
     intent_dropout: float = 0.1  # so that an intent taught later, which has no vector, is tagged too
     bonus_dropout: float = 0.3
     epochs: float = 1.0  # a factor
@@ -96,8 +95,6 @@ class TaskNetwork:
         lesson, settings = self._lesson, self._settings
         batch = Batch(lesson.corpus, sentences)
         batch.hide_words(self._hiding[batch.rows.clip(min=0)], self._random)
-        is_value = (lesson.tags[batch.words] != OUTSIDE) & (lesson.classes[batch.words] < 0)
-        batch.disguise(is_value & (self._random.random(len(is_value)) < settings.disguise), self._random)
         intents = lesson.intents[sentences]
         has_vector = self._random.random(len(sentences)) >= settings.intent_dropout
         chosen = np.zeros((len(batch.words), len(self.vectors.value)), np.float32)

@@ -82,17 +82,11 @@ class Batch:
         self.places = np.arange(len(self.owners)) - self.firsts[self.owners]  # each word's, in its sentence
         self.words = (corpus.starts[sentences][self.owners] + self.places).astype(np.int32)
         self.rows = corpus.rows[self.words]
-        self.spelled_as = self.words.copy()  # the words whose trigrams these have
         self.membership = (self.owners == np.arange(len(sentences))[:, None]).astype(np.float32)
 
     def hide_words(self, chances: np.ndarray | float, random: np.random.Generator) -> None:
         """Take some words' own rows away, so that the network learns what to make of unknown ones."""
         self.rows[random.random(len(self.rows)) < chances] = -1
-
-    def disguise(self, chosen: np.ndarray, random: np.random.Generator) -> None:
-        """Make the `chosen` words unknown ones, spelled as others of the corpus, so that only their place tells."""
-        self.rows[chosen] = -1
-        self.spelled_as[chosen] = random.integers(len(self.corpus.rows), size=chosen.sum())
 
     def same_sentence(self, distance: int) -> np.ndarray:
         """[word - distance, 1]: whether each word shares its sentence with the one `distance` after it."""
@@ -193,7 +187,7 @@ class Network:
 
     def _row_arguments(self, batch: Batch) -> tuple[np.ndarray | int, ...]:
         corpus = batch.corpus
-        return len(batch.words), batch.spelled_as, batch.rows, corpus.trigram_starts, corpus.trigrams, self.rows
+        return len(batch.words), batch.words, batch.rows, corpus.trigram_starts, corpus.trigrams, self.rows
 
 
 def _round(values: np.ndarray, least: int) -> np.ndarray:

@@ -275,4 +275,6 @@ def numerals(language: str) -> list[tuple[str, int]]:
                 found.append((spelled, number))
                 if language == "de" and number > 100 and spelled.replace("\xad", "").startswith("einhundert"):
                     found.append((spelled.removeprefix("ein").lstrip("\xad"), number))
+    if language == "zh":  # after a hundred, ten is "one ten"
+        found += [(f"一{spelled}", number) for spelled, number in found if spelled.startswith("十")]
     return found
