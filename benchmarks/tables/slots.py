@@ -4,9 +4,7 @@
 """
 
 import random
-import re
 import time
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -14,6 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import bitintent
+from bitintent.benchmarks.peers import crfsuite_peer
 from bitintent.benchmarks.reproducing import NOT_RUN, Request, Table
 from bitintent.core.errors import BitintentError
 from bitintent.core.extras import require
@@ -35,7 +34,6 @@ _TASKS = {
 }
 _CONNECTIVES = (" and ", " and then ", ", and ", " and also ", ", then ")
 _JOINED = 1000  # sentences made of two or three test sentences
-_TOKEN = re.compile(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+")  # CRFsuite reads Japanese and Chinese by character
 _HEADERS = {
     "f1": "span F1",
     "exact": "exact match",
@@ -125,53 +123,20 @@ def _measure_peer(training: Dataset, rows: Sequence[Row], intents: Sequence[str]
     require("peers", "comparing with CRFsuite", only="pycrfsuite")
     import pycrfsuite
 
-    trainers: defaultdict[str, Any] = defaultdict(partial(pycrfsuite.Trainer, verbose=False))
-    for row in training.rows:
-        trainers[row.label].append(_features(row.text), _tags(row))
-    taggers = {intent: pycrfsuite.Tagger() for intent in trainers}
     with TemporaryDirectory() as folder:
-        for number, (intent, trainer) in enumerate(trainers.items()):
-            trainer.set_params({"c1": 0.1, "c2": 0.1, "max_iterations": 100})
-            trainer.train(f"{folder}/{number}")
-            taggers[intent].open(f"{folder}/{number}")
-    jobs = [(taggers[intent], _features(row.text)) for row, intent in zip(rows, intents, strict=True)]
-    found = [_extents(row.text, tagger.tag(features)) for row, (tagger, features) in zip(rows, jobs, strict=True)]
+        scratch = Path(folder, "tagger")
+        # The taggers read these bytes in place.
+        models = {
+            intent: crfsuite_peer._train_tagger([row for row in training.rows if row.label == intent], scratch)
+            for intent in set(intents)
+        }
+    taggers = {intent: pycrfsuite.Tagger() for intent in models}
+    for intent, model in models.items():
+        taggers[intent].open_inmemory(model)
+    words = [crfsuite_peer.split_words(row.text) for row in rows]
+    jobs = [(taggers[intent], crfsuite_peer._features(own)) for intent, own in zip(intents, words, strict=True)]
+    tags = [tagger.tag(features) for tagger, features in jobs]
     return {
-        "peer_f1": f"{100 * _score(rows, intents, found).slot_f1:.1f}",
+        "peer_f1": f"{100 * _score(rows, intents, list(map(crfsuite_peer.from_tags, words, tags))).slot_f1:.1f}",
         "peer_tag": _microseconds(lambda job: job[0].tag(job[1]), jobs),
     }
-
-
-def _features(text: str) -> list[list[str]]:
-    """For each token: those within two of it, its pairs with its neighbours, its ends, and whether it is digits."""
-    padded = ["", "", *_TOKEN.findall(text.lower()), "", ""]
-    features = []
-    for place, token in enumerate(padded[2:-2], 2):
-        window = [f"{offset}={padded[place + offset]}" for offset in range(-2, 3)]
-        pairs = [f"before={padded[place - 1]} {token}", f"after={token} {padded[place + 1]}"]
-        features.append(
-            ["bias", *window, *pairs, f"head={token[:3]}", f"tail={token[-3:]}", f"digits={token.isdigit()}"]
-        )
-    return features
-
-
-def _tags(row: Row) -> list[str]:
-    tokens = list(_TOKEN.finditer(row.text))
-    tags = ["O"] * len(tokens)
-    for span in row.spans:
-        touched = [place for place, token in enumerate(tokens) if token.start() < span.end and token.end() > span.start]
-        for place in touched:
-            tags[place] = f"B{span.name}" if place == touched[0] else f"I{span.name}"
-    return tags
-
-
-def _extents(text: str, tags: Sequence[str]) -> list[Extent]:
-    extents: list[Extent] = []
-    before = "O"
-    for token, tag in zip(_TOKEN.finditer(text), tags, strict=True):
-        if tag[0] == "I" and tag[1:] == before[1:]:
-            extents[-1] = (tag[1:], extents[-1][1], token.end())
-        elif tag != "O":
-            extents.append((tag[1:], token.start(), token.end()))
-        before = tag
-    return extents
