@@ -33,7 +33,8 @@ def run_page(home_bit, tmp_path):
 @pytest.mark.parametrize("page", [page for page in PAGES if page.parent.name != "examples"], ids=lambda page: page.name)
 def test_a_pages_blocks_run_and_its_links_lead_somewhere(run_page, page):
     run_page(page)
-    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text())  # a slot is marked as a link is
+    links = re.findall(r"\]\((?!http)([^)#]+)", prose)
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 

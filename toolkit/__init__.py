@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from bitintent.data import DataFile
     from bitintent.evaluation.checking import check
     from bitintent.evaluation.cross_validation import cross_validate
+    from bitintent.evaluation.labelling import write_sheet
     from bitintent.evaluation.metrics import evaluate
+    from bitintent.evaluation.report.page import write_page
     from bitintent.loading.opening import load
     from bitintent.text.ngrams.vectorizer import HDVectorizer as HDVectorizer  # not in __all__: it needs scikit-learn
     from bitintent.training.base.building import build_base
@@ -35,6 +37,8 @@ __all__ = [
     "load",
     "teach",
     "train",
+    "write_page",
+    "write_sheet",
 ]
 _find_name = lazy_names(
     __name__,
@@ -53,6 +57,8 @@ _find_name = lazy_names(
         "load": "loading.opening",
         "teach": "training.entry",
         "train": "training.entry",
+        "write_page": "evaluation.report.page",
+        "write_sheet": "evaluation.labelling",
     },
 )
 

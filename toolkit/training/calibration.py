@@ -16,6 +16,7 @@ _OUTWEIGHS = 3  # an intent counts for at most this many times the median intent
 # The share of right answers that the verifier may refuse, by the examples that an intent has. A few examples are
 # written to differ from each other, so one that is held back is stranger than most real requests.
 _EXAMPLES, _REFUSALS = (10, 50), (0.2, 0.04)
+_MOST_LENIENCY = 4.0  # more would let negated commands through
 _DEVIATIONS = 2.0  # by which a sample's refusals may exceed that share by chance
 
 
@@ -43,7 +44,8 @@ def fit_leniency(scores: np.ndarray, confidences: np.ndarray, calibration: Calib
     shortfalls = np.sort(_logit(THRESHOLD / lead_chances) - _logit(confidences[could_pass] / lead_chances))[::-1]
     expected = len(shortfalls) * float(np.interp(math.log(examples), np.log(_EXAMPLES), _REFUSALS))
     allowed = math.ceil(expected + _DEVIATIONS * math.sqrt(expected))
-    return round(max(0.0, float(shortfalls[allowed]) + 0.01), 2) if allowed < len(shortfalls) else 0.0
+    needed = float(shortfalls[allowed]) + 0.01 if allowed < len(shortfalls) else 0.0
+    return round(min(max(needed, 0.0), _MOST_LENIENCY), 2)
 
 
 def even_sample(labels: np.ndarray) -> np.ndarray:

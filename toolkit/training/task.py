@@ -4,7 +4,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
@@ -33,6 +33,7 @@ class Task:
     max_bytes: int
     traffic: int = 0  # how many of the examples, the last, were labelled by a classifier
     answers: np.ndarray | None = None  # that classifier's, for every text
+    templates: dict[str, str] = field(default_factory=dict)  # the template that gave a text, where one did
 
     def is_given(self) -> np.ndarray:
         """For each text, whether it is an example that the user labelled with an intent."""
@@ -50,10 +51,10 @@ class Task:
     def hold_back(self, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """(to fit, held back): a tenth of each intent, or a fifth in a small task, and never its only sentence.
 
-        Copies of a sentence stay together, lest the held-back figure reward memory.
+        Copies of a sentence stay together, as do those of one template, lest the held-back figure reward memory.
         """
         random = np.random.default_rng(seed)
-        folded = np.array([text.casefold() for text in self.texts], object)
+        folded = np.array([self.templates.get(text) or text.casefold() for text in self.texts], object)
         _, firsts, groups = np.unique(folded, return_index=True, return_inverse=True)
         share = 0.1 if len(firsts) > 2000 else 0.2
         held = np.zeros(len(firsts), bool)
@@ -121,7 +122,8 @@ def read_task(data: Data, options: Options, *, least_intents: int = 2) -> Task:
     if options.preset != "paper":
         rows += [(text, numbers[intent]) for intent, text in spell_out(intents).items()]
     texts, labels = zip(*rows, strict=True)
-    return Task(intents, list(texts), np.array(labels, np.int32), count, max_bytes)
+    templates = {row.text: row.group for row in dataset.rows if row.group}
+    return Task(intents, list(texts), np.array(labels, np.int32), count, max_bytes, templates=templates)
 
 
 def fitting_bytes(texts: Iterable[str]) -> int:

@@ -112,9 +112,10 @@ class VerifierMaker:
         accepted: Entries = {}
         refused: Entries = {}
         for index, answer in zip(given, lenient.predict_many([task.texts[index] for index in given]), strict=True):
-            if answer.intent == task.intents[self._labels[index]]:
-                if answer.confidence < max(_SURE, model.threshold_of(answer.intent)):
-                    accepted |= for_intent(answer.intent, {sentence_hash(self._sentences[index]): codes.ACCEPTED})
+            intent = task.intents[self._labels[index]]
+            if answer.intent == intent:
+                if answer.confidence < max(_SURE, model.threshold_of(intent)):
+                    accepted |= for_intent(intent, {sentence_hash(self._sentences[index]): codes.ACCEPTED})
             elif answer.intent and corrects:
                 refused |= for_intent(answer.intent, {sentence_hash(self._sentences[index]): codes.REFUSED})
         if not accepted and not refused:
