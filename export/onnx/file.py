@@ -11,21 +11,19 @@ from bitintent.export.onnx.word_graph import add_words
 from bitintent.loading.onnx import CARD_KEY, LABELS_KEY, seal
 from bitintent.models.encoder.model import EncoderModel
 from bitintent.models.encoder.runtime import TOKENIZER_KEY
+from bitintent.training.encoder.finishing import vector_network
 
 _INPUT = "One sentence's token ids, from the tokenizer in the file's metadata, as int64 [1, tokens]."
 
 
 def build_onnx(model: EncoderModel) -> bytes:
     encoder = model.encoder
-    network = onnx.load_from_string(encoder.network)
+    network = vector_network(encoder)
     graph = OnnxGraph(network)
     for port in network.graph.input:  # so that a runtime refuses a batch, which the head would answer as one sentence
         port.type.tensor_type.shape.dim[0].dim_value = 1
-    states = graph.node("Reshape", Value(network.graph.output[0].name, np.dtype(np.float32)), [1, -1, encoder.width])
+    vector = graph.node("Reshape", Value(network.graph.output[0].name, np.dtype(np.float32)), [1, encoder.width])
     del network.graph.output[:]
-    if encoder.pooling == "first":
-        states = graph.node("Gather", states, [0], axis=1)
-    vector = graph.node("Flatten", graph.node("GlobalAveragePool", graph.node("Transpose", states, perm=[0, 2, 1])))
 
     ids = graph.node("Reshape", Value("input_ids", np.dtype(np.int64)), [-1])
     length = graph.cast(graph.node("Shape", ids), np.float32)

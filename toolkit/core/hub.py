@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from bitintent.core.errors import BitintentError
+from bitintent.core.extras import require
 
 _TIMEOUT_SECONDS = 15
 # The commits at which the models that bitintent names by default were measured.
@@ -44,6 +45,7 @@ def split_revision(model: str) -> tuple[str, str]:
     """A model's folder or repository, and the revision to read: the one named, pinned or cached, or else `main`."""
     if Path(model).is_dir():
         return model, "main"
+    require("onnx", f"fetching {model}", only="huggingface_hub")
     from huggingface_hub import constants
 
     repository, _, revision = model.partition("@")
@@ -58,6 +60,7 @@ def short_name(model: str | os.PathLike[str]) -> str:
 
 
 def _from_hub(model: str, names: tuple[str, ...], cure: str) -> Path | None:
+    require("onnx", f"fetching {model}", only="huggingface_hub")
     from huggingface_hub import errors, try_to_load_from_cache
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)

@@ -13,6 +13,7 @@ from bitintent.core.errors import BitintentError
 from bitintent.core.files import StrPath
 from bitintent.core.predictor import Predictor, Text, check_threshold
 from bitintent.data.examples import Data, Dataset, Sentences, name_of, read_dataset
+from bitintent.data.prepared import is_prepared
 from bitintent.evaluation.answers import Answer, answer_rows, before_rejection
 from bitintent.evaluation.intervals import wilson_interval
 from bitintent.evaluation.rejection import Rejection, accepted, calibration_error
@@ -121,7 +122,8 @@ def evaluate(
 
     Args:
         model: A model, or any file that `load` opens. It is left as it is.
-        data: A data file, or (text, intent) pairs. A sentence with an empty label should get no intent.
+        data: A data file, or (text, intent) pairs. A sentence with an empty label should get no intent. For a network
+            that takes no text, an `.npz` of its inputs.
         out_of_scope: More sentences that should get no intent.
         threshold: Takes the place of the model's general threshold.
         max_wrong: A share of all sentences, such as 0.02. `rejection.advised` is then the lowest threshold at which
@@ -136,16 +138,22 @@ def evaluate(
         >>> result.right, result.mistakes[0].text, result.rejection.advised.threshold
     """
     check_max_wrong(max_wrong)
+    model_name = "the model" if isinstance(model, Predictor) else os.fspath(model)
+    data_name = name_of(data)
+    if is_prepared(data):
+        from bitintent.loading.replay import replay_prepared
+
+        model, data = replay_prepared(model, data_name)
     predictor = model if isinstance(model, Predictor) else load(model)
     threshold = predictor.threshold if threshold is None else check_threshold(threshold)
     dataset = with_negatives(read_dataset(data, test=True), out_of_scope, test=True)
     if not dataset.rows:
-        raise BitintentError(f"no sentence in {name_of(data)} has a label, and evaluating needs some that do")
+        raise BitintentError(f"no sentence in {data_name} has a label, and evaluating needs some that do")
     return judge(
         answer_rows(predictor, dataset.rows + dataset.negatives, any(row.spans for row in dataset.rows)),
         predictor,
-        model_name="the model" if isinstance(model, Predictor) else os.fspath(model),
-        data_name=name_of(data),
+        model_name=model_name,
+        data_name=data_name,
         threshold=threshold,
         max_wrong=max_wrong,
     )

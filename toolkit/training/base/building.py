@@ -49,7 +49,7 @@ def build_base(
     lines = allowed(draw(corpora, sentences, seed))
     if len(lines) < BASE_DIM:
         raise BitintentError(f"a base table needs at least {BASE_DIM} sentences, and the corpus has {len(lines)}")
-    encoder = find_encoder(teacher, "name another --teacher")
+    encoder = find_encoder(teacher, "name another --teacher", quick=True)
     words = allowed(known_words(lines, encoder.vocabulary()))
     embed = partial(encoder.embed, in_batches=True)
     word_vectors = unit(embed(words, progress))

@@ -42,7 +42,8 @@ def consult(task: Task, options: Options) -> tuple[Task, Taught]:
     intents = by_label(task.labels - OUTSIDE)[1:]
     most = len(task.texts) if len(task.texts) <= _ASKED else max(_LEAST_ASKED, _ASKED // len(intents))
     asked = np.sort(np.concatenate([random.permutation(members)[:most] for members in intents]))
-    vectors = find_encoder(name, CURE).embed([task.texts[index] for index in asked], options.progress, in_batches=True)
+    encoder = find_encoder(name, CURE, quick=True)
+    vectors = encoder.embed([task.texts[index] for index in asked], options.progress, in_batches=True)
     return task, Taught(short_name(name), asked, unit(vectors))
 
 
