@@ -28,8 +28,9 @@ def test_the_first_ranked_is_what_predict_gives(model):
 
 
 def test_among_limits_the_intents_and_still_doubts_a_stray(model):
-    ((intent, confidence),) = model.rank("turn it off", among=["fan_off"])
-    assert intent == "fan_off" and confidence > 3 * model.rank("lock the door", among=["fan_off"])[0].confidence
+    text = "turn the fan and the lights off"
+    ((intent, confidence),) = model.rank(text, among=["fan_off"])
+    assert intent == "fan_off" and confidence > dict(model.rank(text))["fan_off"]
     assert model.rank("lock the door", among=["fan_on", "fan_off"])[0].confidence < 0.1
     assert model.rank("fan on", among=[]) == model.rank("?!") == []
 

@@ -30,7 +30,7 @@ def test_a_first_model_needs_no_tensorflow_and_no_teacher(tmp_path):
 def test_a_new_intent_follows_the_old_ones_and_leaves_them_be(home, home_bit):
     taught = bitintent.teach(LESSON, home)
     assert taught.intents == (*home.intents, "order_food")
-    assert taught.predict("order me a burger").intent == "order_food"
+    assert taught.predict("order me some sushi").intent == "order_food"
     assert bitintent.evaluate(taught, HOME_TEST).accuracy == bitintent.evaluate(home, HOME_TEST).accuracy
     assert home.to_bytes() == home_bit.read_bytes()
 
@@ -58,7 +58,7 @@ def test_the_command_teaches_a_file_in_place(home, home_tflite, tmp_path):
 
 @pytest.mark.parametrize("size", ["12KB", "64 kb", 128_000, "0.25MiB"])
 def test_a_size_is_met_and_nearly_filled(size):
-    model = bitintent.teach(HOME_TRAIN, max_size=size)
+    model = bitintent.teach(read_examples(HOME_TRAIN), max_size=size)  # without the slots, which take 50 KB
     assert parse_size(size) - 1500 < len(model.to_bytes()) <= parse_size(size)
     assert bitintent.evaluate(model, HOME_TEST).accuracy > 0.7
 

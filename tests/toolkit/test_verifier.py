@@ -142,7 +142,7 @@ def test_a_model_of_long_texts_judges_them_by_their_start(train):
 
 def test_a_risky_intent_has_its_own_threshold(tmp_path):
     printed = cli("train", HOME_TRAIN, "--intent-threshold", "lock_door=1", "-o", tmp_path / "model")
-    assert "lock_door are refused" in printed.stderr
+    assert "examples of lock_door are refused" in printed.stderr
     assert printed.stdout.splitlines()[1].startswith("At the threshold of 0.3, on ")
     export_model(tmp_path / "model", tmp_path / "export", to="tflite")
     for model in map(bitintent.load, (tmp_path / "model", tmp_path / "export")):

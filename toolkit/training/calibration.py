@@ -15,8 +15,9 @@ _STRAY_SHARE = 0.2  # the weight of all out-of-scope sentences, against all righ
 _OUTWEIGHS = 3  # an intent counts for at most this many times the median intent's sentences
 # The share of right answers that the verifier may refuse, by the examples that an intent has. A few examples are
 # written to differ from each other, so one that is held back is stranger than most real requests.
-_EXAMPLES, _REFUSALS = (10, 50), (0.2, 0.04)
+_EXAMPLES, _REFUSALS = (10, 50), (0.2, 0.05)
 _MOST_LENIENCY = 4.0  # more would let negated commands through
+_LENIENCIES = (0.6, -0.6)  # the least, at those numbers of examples. They were chosen on validation data
 _DEVIATIONS = 2.0  # by which a sample's refusals may exceed that share by chance
 
 
@@ -35,8 +36,8 @@ def fit_calibration(scores: np.ndarray, labels: np.ndarray, prior: Calibration) 
 def fit_leniency(scores: np.ndarray, confidences: np.ndarray, calibration: Calibration, examples: float) -> float:
     """What to add to the verifier's output, so that it refuses no more right answers than it should.
 
-    That is 0 in a task like those that its network learned from. `scores` and `confidences` are those of held-back
-    sentences that got the right top intent, and `examples` is how many a typical intent has.
+    `scores` and `confidences` are those of held-back sentences that got the right top intent, and `examples` is how
+    many a typical intent has.
     """
     lead_chances = logistic(calibration.margin * best_and_lead(scores)[1] + calibration.bias)
     could_pass = lead_chances > THRESHOLD
@@ -44,8 +45,9 @@ def fit_leniency(scores: np.ndarray, confidences: np.ndarray, calibration: Calib
     shortfalls = np.sort(_logit(THRESHOLD / lead_chances) - _logit(confidences[could_pass] / lead_chances))[::-1]
     expected = len(shortfalls) * float(np.interp(math.log(examples), np.log(_EXAMPLES), _REFUSALS))
     allowed = math.ceil(expected + _DEVIATIONS * math.sqrt(expected))
-    needed = float(shortfalls[allowed]) + 0.01 if allowed < len(shortfalls) else 0.0
-    return round(min(max(needed, 0.0), _MOST_LENIENCY), 2)
+    least = float(np.interp(math.log(examples), np.log(_EXAMPLES), _LENIENCIES))
+    needed = float(shortfalls[allowed]) + 0.01 if allowed < len(shortfalls) else least
+    return round(min(max(needed, least), _MOST_LENIENCY), 2)
 
 
 def even_sample(labels: np.ndarray) -> np.ndarray:
