@@ -35,16 +35,16 @@ def inside(work, script, **options):
     return run(*confined, f"--wd=/tmp/{work.name}", "env", "-i", "PATH=/usr/bin", "sh", "-ec", script, **options)
 
 
-@pytest.mark.parametrize("version", [5, 6])
-def test_the_packages_wrapper_and_headers_give_the_kernels_answers(work, world, texts, version):
+def test_the_packages_wrapper_and_headers_give_the_kernels_answers(work, native, world, texts):
     """The package's own source and module map are compiled. Only the library is Linux's."""
     export_model(world, work / "package", to="native", target="ios", name="model")
-    export_model(world, work / "libmodel.a", to="native", target="linux-x86_64", name="model")
+    shutil.copy(native("linux-x86_64") / "libmodel.a", work)
     shutil.copy(PROGRAMS / "main.swift", work)
-    swiftc = f"swiftc -swift-version {version} -warnings-as-errors -I package/CModelModel.xcframework/ios-arm64/Headers"
+    swiftc = "swiftc -warnings-as-errors -I package/CModelModel.xcframework/ios-arm64/Headers"
     module = "-parse-as-library -module-name ModelModel -emit-module -emit-object -o wrapper.o"
-    inside(work, f"{swiftc} {module} package/Sources/ModelModel/ModelModel.swift")
-    inside(work, f"{swiftc} -I . main.swift wrapper.o libmodel.a -o answer")
+    for version in (6, 5):
+        inside(work, f"{swiftc} -swift-version {version} {module} package/Sources/ModelModel/ModelModel.swift")
+    inside(work, f"{swiftc} -I . main.swift wrapper.o libmodel.a -lm -o answer")
     given = as_strings(world, texts)
     assert_same(world, given, inside(work, "./answer", stdin=hex_lines(given)).stdout, utf16=True)
 

@@ -95,7 +95,7 @@ def test_a_model_without_slots_leaves_the_tagger_out(native, world):
         return library.stat().st_size - len(model.image()) - len(model.parser().image)
 
     plain = copy(world).with_tagger(None)
-    assert len(plain.parser().image) < 30_000
+    assert len(plain.parser().image) - len(plain.encoder.fold.image()) < 10_000
     assert code_size(plain) < code_size(world) - 10_000
 
 
