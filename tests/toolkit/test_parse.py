@@ -27,6 +27,7 @@ CASES = [
     ("don't lock the door but turn off the lights", ["lights_off"]),
     ("turn off the lights and don't lock the door", ["lights_off"]),
     ("turn off the lights and unlock the door", ["lights_off"]),
+    ("don't lock the door and then lights off", []),
     ("", []),
 ]
 

@@ -130,7 +130,10 @@ def parse(
                 written += 1
                 slots_written += slot_count
             is_order = intent >= 0 or opening(marks, first, end) & VERB != 0
-            is_governed = marks_of(marks, first, end) & NEGATES != 0 or not is_order
+            is_governed = not is_order
+            for word in range(first, end):
+                if marks[word] & NEGATES:  # but for one within a value, such as a title
+                    is_governed |= not _slots_around(found, slot_count, words[word * RECORD + START])[0]
         part += 1
         if part == part_count > 1 and written == 0 and not marks_of(marks, 0, count) & NEGATES:
             # No part is a command, so the sentence may be one.

@@ -218,13 +218,20 @@ def _is_cut(
         if not joining:  # the first may only give a reason for the second
             both_open &= left_opening & DEPENDS == 0
         if left == right:  # the second may only say the first again
+            both_open &= right_opening & DEPENDS == 0
             return both_open and (joining != 0 or (uses_of(image, left)[1] > 0 and left_opening & VERB != 0))
         if not joining:
             return both_open
         is_sure = min(left_confidence, right_confidence) >= float32(_SURE)
         return right_opening & _OPENER != 0 or joining & FOLLOWS != 0 or is_sure
-    if not right_opening & _OPENER:
+    if right_opening & DEPENDS and not is_negated:  # as in "a table for Ann and I at six"
         return False
+    if not right_opening & _OPENER:
+        # A new value may be why a side is refused, and hardly any value holds ", and" or "and then".
+        is_parted = joining & FOLLOWS != 0 or (joining & JOINS != 0 and marks[joint] & AFTER_COMMA != 0)
+        return is_parted and likeliest(classifier, image, text, right_start, right_end) != likeliest(
+            classifier, image, text, left_start, left_end
+        )
     if right >= 0 and is_negated:  # the caller decides how far the negation reaches
         return joining != 0 or (marks[after] & AFTER_STOP != 0 and left_opening & NEGATES != 0)
     # After "but" or a comma, a part that is no command may well limit the other.

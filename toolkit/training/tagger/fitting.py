@@ -32,20 +32,20 @@ _MAX_SCORE = 30.0  # of a bias or a transition, which keeps odds within a float3
 
 @dataclass(frozen=True)
 class Settings:
-    """Chosen on the validation splits of SNIPS and MASSIVE."""
+    """How a task is learned. The dropouts and epochs were chosen on the validation split of English MASSIVE."""
 
     rates: Rates = Rates(words=0.3, trigrams=0.15, weights=0.01, gains=0.003)  # noqa: RUF009 - immutable
     emission_rate: float = 0.01
     score_rate: float = 0.05  # of biases and transitions
     vector_rate: float = 0.005
     decay: float = 0.1  # of the emissions' weights, as a share of their rate
-    dropout: float = 0.2  # of the last states
-    hidden_dropout: float = 0.1
+    dropout: float = 0.3  # of the last states
+    hidden_dropout: float = 0.2
     hiding: float = 0.6  # a word seen n times is read without its own row with the chance hiding / (hiding + n)
-    least_hiding: float = 0.05
+    least_hiding: float = 0.1
     intent_dropout: float = 0.1  # so that an intent taught later, which has no vector, is tagged too
     bonus_dropout: float = 0.3
-    epochs: float = 1.0  # a factor
+    epochs: float = 840  # over the square root of the count of sentences, from 2 to 25
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class TaskNetwork:
     def fit(self, progress: bool) -> None:
         count = len(self._lesson.intents)
         size = int(np.clip(count**0.5 / 2, 8, 48))
-        epochs = max(1, round(self._settings.epochs * np.clip(600 / count**0.5, 2, 25)))
+        epochs = round(np.clip(self._settings.epochs / count**0.5, 2, 25))
         steps = -(-count // size)
         with bar("slots", epochs * steps, progress) as shown:
             for epoch in range(epochs):
