@@ -146,9 +146,9 @@ def test_a_risky_intent_has_its_own_threshold(tmp_path):
     assert printed.stdout.splitlines()[1].startswith("At the threshold of 0.3, on ")
     export_model(tmp_path / "model", tmp_path / "export", to="tflite")
     for model in map(bitintent.load, (tmp_path / "model", tmp_path / "export")):
-        assert intents_of(model, ["lock the door", "fan on"]) == [None, "fan_on"]
+        assert intents_of(model, ["bolt it please", "start a fan"]) == [None, "fan_on"]
         model.thresholds = {"fan_on": 1}
-        assert intents_of(model, ["lock the door", "fan on"]) == ["lock_door", None]
+        assert intents_of(model, ["bolt it please", "start a fan"]) == ["lock_door", None]
     assert "did you mean 'lock_door'" in refusal(
         "train", HOME_TRAIN, "--intent-threshold", "lockdoor=1", "-o", tmp_path / "x"
     )
