@@ -122,7 +122,7 @@ class TextArtifact(Artifact):
     def _run_bit(self, model: Model, device: Device) -> Result:
         self._check_tokenizer()
         if KINDS[model.kind].runs_on_kernel:
-            from bitintent.devices.programs.timer import KernelModel, run_timer
+            from bitintent.devices.timer import KernelModel, run_timer
 
             assert isinstance(model, KernelModel)
             return run_timer(model, self.texts, device)

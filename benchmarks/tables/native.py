@@ -12,8 +12,8 @@ from bitintent.benchmarks.peers import fasttext_peer
 from bitintent.benchmarks.reproducing import NOT_RUN, Request, Table
 from bitintent.benchmarks.tables.native_wrappers import time_javascript, time_kotlin
 from bitintent.devices.measuring import measure
-from bitintent.devices.programs.timer import run_timer
 from bitintent.devices.runtimes import BITINTENT, run_worker
+from bitintent.devices.timer import run_timer
 from bitintent.devices.transports.device import Settings
 from bitintent.devices.transports.finding import find_device
 from bitintent.devices.transports.local import Local

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from bitintent.core.errors import BitintentError
+from bitintent.core.tensorflow_setup import tf
 from bitintent.data.prepared import Prepared
 from bitintent.litert.interpreter import open_interpreter
 from bitintent.loading.lce import open_lce
-from bitintent.training.tensorflow_setup import tf
 
 _RANDOM_INPUTS = 100
 _BATCH = 256

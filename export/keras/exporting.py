@@ -37,7 +37,7 @@ def export_keras(
     intents = _read_labels(labels)
 
     from bitintent.export.keras.file import build_from_keras
-    from bitintent.export.keras.reading import open_keras, open_saved_model
+    from bitintent.loading.keras import open_keras, open_saved_model
 
     network = open_saved_model(model) if content is None else open_keras(content, str(model))
     exported, checked, layers = build_from_keras(network, intents, to, prepared)

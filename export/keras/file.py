@@ -8,6 +8,7 @@ import numpy as np
 
 from bitintent.core.errors import BitintentError
 from bitintent.core.quiet import muted
+from bitintent.core.tensorflow_setup import tf
 from bitintent.data.prepared import Prepared
 from bitintent.export.keras.checking import check_outputs, input_sets, run_keras
 from bitintent.export.keras.lce import convert, is_binary
@@ -15,7 +16,6 @@ from bitintent.export.keras.rewriting import rewrite
 from bitintent.export.tflite.flatbuffer import with_metadata
 from bitintent.export.tflite.metadata import SCORES, Port
 from bitintent.loading.card import Export
-from bitintent.training.tensorflow_setup import tf
 
 # The kernel and bias that turn one output into a score for each of two labels, by the output's activation.
 _TWO_SCORES = {

@@ -7,12 +7,12 @@ from ai_edge_litert import schema_py_generated as schema
 
 from bitintent.core.errors import BitintentError
 from bitintent.core.quiet import muted
+from bitintent.core.tensorflow_setup import import_lce, larq, tf
 from bitintent.export.tflite.flatbuffer import packed_layers, with_metadata
 from bitintent.export.tflite.metadata import SCORES, Port
 from bitintent.loading.card import Export
 from bitintent.models.lenet.binary import BinaryNet
 from bitintent.models.lenet.packing import unpack_block
-from bitintent.training.tensorflow_setup import import_lce, larq, tf
 
 _VECTOR = Port("vector", "The signs of the sentence's HD vector, as float32 ±1.")
 _BINARY = {"input_quantizer": "ste_sign", "kernel_quantizer": "ste_sign", "use_bias": False}

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from bitintent.core.tensorflow_setup import larq, tf
 from bitintent.export.keras.lce import is_binary
-from bitintent.training.tensorflow_setup import larq, tf
 
 _SHARED = ("name", "use_bias", "input_quantizer", "kernel_quantizer")
 

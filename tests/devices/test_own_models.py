@@ -140,7 +140,7 @@ def test_a_folder_without_its_tokenizer_is_refused(own_classifier, tmp_path):
 MAKE_NETWORKS = """
 import sys
 import numpy as np
-from bitintent.training.tensorflow_setup import tf
+from bitintent.core.tensorflow_setup import tf
 import larq
 from bitintent.export import export_model
 

@@ -21,7 +21,7 @@ BINARY = {"input_quantizer": "ste_sign", "kernel_quantizer": "ste_sign", "kernel
 @pytest.fixture(scope="module")
 def keras():
     need_module("larq_compute_engine")
-    from bitintent.training.tensorflow_setup import tf
+    from bitintent.core.tensorflow_setup import tf
 
     tf.keras.utils.set_random_seed(0)
     return tf.keras
@@ -149,7 +149,7 @@ def test_larqs_activations_gelu_and_a_single_sigmoid_convert_from_each_format(ke
 
 
 def test_an_op_that_the_engine_lacks_is_named(keras, larq, tmp_path):
-    from bitintent.training.tensorflow_setup import tf
+    from bitintent.core.tensorflow_setup import tf
 
     given = keras.Input([32])
     keras.Model(given, tf.math.erfc(larq.QuantDense(3, **BINARY)(given))).save(tmp_path / "own.h5")
@@ -185,5 +185,5 @@ def test_prepared_inputs_show_a_difference_that_random_ones_miss(keras, tmp_path
 
 
 def test_a_program_may_import_larq_first(keras):
-    code = "import larq; from bitintent.training.tensorflow_setup import tf; print(tf.keras.Model.__module__)"
+    code = "import larq; from bitintent.core.tensorflow_setup import tf; print(tf.keras.Model.__module__)"
     assert python(code).stdout.startswith("tf_keras")

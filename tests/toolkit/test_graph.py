@@ -77,7 +77,7 @@ def uses_in(model):
 @pytest.mark.slow
 def test_versions_and_runtimes_are_those_of_tensorflows_converter():
     need_module("larq")
-    from bitintent.training.tensorflow_setup import tf
+    from bitintent.core.tensorflow_setup import tf
 
     cases = [
         (lambda x: x + x[::-1], "float32 int32 int64"),

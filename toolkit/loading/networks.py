@@ -8,7 +8,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +20,6 @@ from bitintent.data.prepared import Prepared
 from bitintent.loading.opening import is_keras, is_onnx, is_tflite
 
 _SCORE_NAMES = ("scores", "logits", "probabilities")  # by which one of several outputs is chosen
-_KERAS_READER = "bitintent.export.keras.reading"  # named as `kinds` names trainers, since it brings TensorFlow
 
 
 class Port(NamedTuple):
@@ -179,9 +177,10 @@ class KerasNetwork(Network):
     def __init__(self, name: str, data: bytes | None) -> None:
         """`data` is None for a SavedModel folder."""
         require("train", "a Keras model")
-        reader = resolve_name(_KERAS_READER)
-        network = reader.open_saved_model(name) if data is None else reader.open_keras(data, name)
-        tf = reader.tf
+        from bitintent.core.tensorflow_setup import tf
+        from bitintent.loading.keras import open_keras, open_saved_model
+
+        network = open_saved_model(name) if data is None else open_keras(data, name)
         spec = tf.TensorSpec([1, *tuple(network.inputs[0].shape)[1:]], network.inputs[0].dtype)
         self.name = name
         self.keras_model = network

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from bitintent.core.modelfile import Tensor
+from bitintent.core.tensorflow_setup import larq, tf
 from bitintent.models.lenet.packing import pack_block
 from bitintent.training.lenet.recipes import Recipe
-from bitintent.training.tensorflow_setup import larq, tf
 
 Batch = tuple[np.ndarray, np.ndarray]  # vectors and labels
 

@@ -13,7 +13,7 @@ from typing import Any
 from bitintent.core.errors import BitintentError
 from bitintent.core.files import StrPath, read_file
 from bitintent.core.quiet import muted
-from bitintent.training.tensorflow_setup import larq, tf
+from bitintent.core.tensorflow_setup import larq, tf
 
 _MAX_CONFIG = 20 * 10**6
 _CODE = {"Lambda", "__lambda__", "TFSMLayer", "TorchModuleWrapper", "TensorFlowOpLayer", "JaxLayer", "FlaxLayer"}
