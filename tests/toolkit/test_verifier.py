@@ -120,6 +120,11 @@ def test_a_negative_can_be_taught(home, tmp_path):
     assert intents_of(bitintent.teach(tmp_path / "lesson.csv", home), ["fan on high", "fan on low"]) == [None, "fan_on"]
 
 
+def test_a_lesson_may_hold_only_negatives(home, tmp_path):
+    (tmp_path / "lesson.csv").write_text("text,label,suggested\nfan on high,(none),\n")
+    assert intents_of(bitintent.teach(tmp_path / "lesson.csv", home), ["fan on high", "fan on"]) == [None, "fan_on"]
+
+
 def test_a_models_own_examples_get_their_intents_beside_a_far_larger_intent(train):
     rng = random.Random(0)
     toppings = "ham olive onion tuna basil corn chili garlic pepper tomato".split()

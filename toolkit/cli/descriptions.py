@@ -14,7 +14,7 @@ def summary(path: str, facts: dict[str, Any]) -> str:
     lines = [f"{path}: {facts['model']} model, {len(facts['intents'])} intents, {show_size(facts['size_bytes'])}"]
     if training.get("held_back"):
         lines += _held_back(training, facts["threshold"])
-    elif "examples" in training and "taught" not in training:
+    elif "held_back" in training:
         lines.append(f"Learned from {training['examples']} examples, with none held back to measure accuracy.")
     elif "examples" in training:
         lines.append(f"Learned from {training['examples']} examples. To measure it as it is now, run evaluate.")

@@ -50,7 +50,7 @@ Data = StrPath | Dataset | Iterable[tuple[str, str]] | Iterable[Row]
 Sentences = Data | Iterable[str]
 
 
-def read_dataset(data: Sentences, *, test: bool = False, labelled: bool = True) -> Dataset:
+def read_dataset(data: Sentences, *, test: bool = False, labelled: bool = True, lesson: bool = False) -> Dataset:
     """Read examples with their slots, and warn of whatever is left out.
 
     Args:
@@ -58,6 +58,7 @@ def read_dataset(data: Sentences, *, test: bool = False, labelled: bool = True) 
         test: Whether the data is for judging a model. A row with no label is then a negative, and of several splits
             the test split is read.
         labelled: If false, labels are neither needed nor kept, and every sentence is among the rows.
+        lesson: Whether the data is for a model that exists. Negatives alone are then enough.
 
     Example:
         >>> read_dataset([("dim the [hall](room)", "dim")]).rows[0].spans
@@ -79,7 +80,7 @@ def read_dataset(data: Sentences, *, test: bool = False, labelled: bool = True) 
         f"{counted(count, reason)}, {'at' if count == 1 else 'the first at'} {place}"
         for reason, (count, place) in reading.left_out.items()
     ]
-    if not rows and not (test and negatives):
+    if not rows and not ((test or lesson) and negatives):
         causes = [counted(len(negatives), "sentences that should get no intent")] if negatives else []
         but = f", only {'; '.join(causes + left_out)}" if causes or left_out else ""
         raise BitintentError(f"{options} holds no examples{but}")

@@ -116,7 +116,7 @@ class Model(Judged, Generic[E]):
         from bitintent.training.tagger.extending import teach_tagger
         from bitintent.training.teaching import learn_lesson
 
-        lesson = read_dataset(data)
+        lesson = read_dataset(data, lesson=True)
         with self._changing:
             encoder, head, count = learn_lesson(self, lesson)
             self.tagger = teach_tagger(self.tagger, lesson, self.max_bytes)

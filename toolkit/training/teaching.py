@@ -24,7 +24,9 @@ from bitintent.training.verifier.room import room_for_lesson
 
 def learn_lesson(model: Model, data: Data) -> tuple[Any, Head, int]:
     """The encoder and head that `model` has once it has learned `data`, and the count of sentences learned."""
-    task = read_task(data, Options(max_bytes=model.max_bytes), least_intents=1)
+    task = read_task(data, Options(max_bytes=model.max_bytes), least_intents=0)
+    if not task.intents and not model.head.verifier:
+        raise BitintentError("this model has no verifier, so it cannot learn from negatives alone: train it again")
     encoder, head = _learn_scores(model, replace(model.head, verifier=None, decoys=None), task)
     taught = type(model)(encoder, head, {})
     taught = with_head(taught, decoys=_decoys_left(taught, model.head.decoys, task))
@@ -39,6 +41,8 @@ def learn_lesson(model: Model, data: Data) -> tuple[Any, Head, int]:
 def _learn_scores(model: Model, head: Head, task: Task) -> tuple[Any, Head]:
     """The encoder and head that give the lesson's examples their top intents. Its negatives are the verifier's."""
     task = task.without_negatives()
+    if not task.intents and isinstance(model, HdModel | EncoderModel):
+        return model.encoder, head
     if isinstance(model, HdModel):
         return add_lesson(model.encoder, head, task)
     if isinstance(model, EncoderModel):
