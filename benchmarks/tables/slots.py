@@ -85,6 +85,8 @@ def measure(name: str, folder: Path, with_peer: bool, judged_part: str = "test")
         "size": show_size(len(model.to_bytes())),
         "training": f"{seconds:.1f}",
     }
+    if not data_set.endswith(("snips", "-en")):  # the connectives are English
+        del results["joined"]
     return results | _measure_peer(training, rows, intents) if with_peer else results
 
 

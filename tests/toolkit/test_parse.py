@@ -28,6 +28,7 @@ CASES = [
     ("turn off the lights and don't lock the door", ["lights_off"]),
     ("turn off the lights and unlock the door", ["lights_off"]),
     ("don't lock the door and then lights off", []),
+    ("lock the door and also the gate", ["lock_door"]),
     ("", []),
 ]
 

@@ -38,6 +38,7 @@ AFTER_COMMA, AFTER_STOP = 1 << 10, 1 << 11
 _LENGTH_SHIFT = 12
 _CONNECTIVE = JOINS | FOLLOWS | CONTRASTS
 _OPENER = VERB | OPENS | LEARNED
+_LEAST_CLAUSE = 5  # words in a command that opens as none is known to
 _SURE = 0.9  # the confidence that both sides need where no opening word speaks for a cut
 
 
@@ -205,7 +206,12 @@ def _is_cut(
     first, joint, after, end = places
     joining = marks_of(marks, joint, after) & _CONNECTIVE
     left_opening, right_opening = opening(marks, first, joint), opening(marks, after, end)
-    if not right_opening & _OPENER and (right_opening & DEPENDS or end - after < 2 or not joining):
+    # Hardly any value holds ", and" or "and then".
+    is_parted = joining & FOLLOWS != 0 or (joining & JOINS != 0 and marks[joint] & AFTER_COMMA != 0)
+    is_unlikely = not right_opening & _OPENER and right_opening & DEPENDS != 0  # it may be "and also the fan"
+    if is_unlikely and not (is_parted and end - after >= _LEAST_CLAUSE):
+        return False
+    if not right_opening & _OPENER and (end - after < 2 or not joining):
         return False
     left_start, left_end = part_bounds(words, count, size, first, joint)
     right_start, right_end = part_bounds(words, count, size, after, end)
@@ -223,12 +229,11 @@ def _is_cut(
         if not joining:
             return both_open
         is_sure = min(left_confidence, right_confidence) >= float32(_SURE)
-        return right_opening & _OPENER != 0 or joining & FOLLOWS != 0 or is_sure
-    if right_opening & DEPENDS and not is_negated:  # as in "a table for Ann and I at six"
+        return right_opening & _OPENER != 0 or (is_parted and not is_unlikely) or is_sure
+    if is_unlikely or (right_opening & DEPENDS and not is_negated):  # as in "a table for Ann and I at six"
         return False
     if not right_opening & _OPENER:
-        # A new value may be why a side is refused, and hardly any value holds ", and" or "and then".
-        is_parted = joining & FOLLOWS != 0 or (joining & JOINS != 0 and marks[joint] & AFTER_COMMA != 0)
+        # A new value may be why a side is refused.
         return is_parted and likeliest(classifier, image, text, right_start, right_end) != likeliest(
             classifier, image, text, left_start, left_end
         )
