@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import flatbuffers
 
-from bitintent.loading.card import CARD_FILE, LABELS_FILE
+from bitintent.loading.card import CARD_FILE, LABELS_FILE, SLOTS_FILE
 
 METADATA_NAME = "TFLITE_METADATA"
 
@@ -86,6 +86,7 @@ class Port(NamedTuple):
     description: str
     labels: str | None = None
     least: float | None = None  # callers are to drop lower values
+    legend: str | None = None  # another file that explains its values
 
 
 SCORES = Port("scores", "A score for each intent.", "axis")
@@ -93,6 +94,12 @@ ANSWER = (
     SCORES,
     Port("intent", "The line of the label file, from 0, or -1 if no intent fits.", "values"),
     Port("confidence", "The chance that the top intent is right."),
+)
+SPANS = Port(
+    "spans",
+    f"A row for each slot of the top intent: its line of {SLOTS_FILE} from 0, its first byte, and the byte past its "
+    "last. The other rows are -1.",
+    legend=SLOTS_FILE,
 )
 
 
@@ -131,6 +138,8 @@ def _tensor(port: Port) -> _Table:
         tensor.fields["process_units"] = [_process_unit(threshold)]
     if port.labels:
         tensor.fields["associated_files"] = [_file(LABELS_FILE, _LABEL_FILES[port.labels])]
+    if port.legend:
+        tensor.fields["associated_files"] = [_file(port.legend, _FileType.DESCRIPTIONS)]
     return tensor
 
 

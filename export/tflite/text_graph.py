@@ -24,11 +24,11 @@ def fold_bytes(graph: Graph, text: Value, table: FoldTable) -> Symbols:
     """The symbols of uint8 [1, max_bytes]."""
     last_byte = graph.cast(graph.op("GATHER", text, [table.max_bytes - 1], axis=1), np.float32)
     trimmed, size = trim(graph, text, table.max_bytes)
-    return Symbols(fold_codes(graph, _decode(graph, trimmed), size, table), last_byte)
+    return Symbols(fold_codes(graph, decode(graph, trimmed), size, table), last_byte)
 
 
 def fold_codes(graph: Graph, codes: Value, most: Value, table: FoldTable) -> Value:
-    """The symbols of `codes` as `_decode` gives them, which stand for at `most` that many bytes."""
+    """The symbols of `codes` as `decode` gives them, which stand for at `most` that many bytes."""
     room = graph.op("ADD", most, [3])  # a symbol a byte, one for a leading mark, and both ends
     return _fold(graph, codes, room, table)
 
@@ -52,6 +52,13 @@ def trim(graph: Graph, text: Value, limit: int) -> tuple[Value, Value]:
 
 def _fold(graph: Graph, codes: Value, room: Value, table: FoldTable) -> Value:
     """The text's symbols as int32 [room], padded with separators. They number at most one more than its bytes."""
+    parts, opens = fold_parts(graph, codes, table)
+    places = graph.op("CUMSUM", graph.op("RESHAPE", graph.cast(opens, np.int32), [-1, 1]), 0)
+    return graph.op("SCATTER_ND", places, graph.op("RESHAPE", parts, [-1]), room)
+
+
+def fold_parts(graph: Graph, codes: Value, table: FoldTable) -> tuple[Value, Value]:
+    """The two parts of each code's entry as int32 [code, 2], and as uint8 whether each opens a symbol."""
     pages = table.pages.array().astype(np.int32)
     entries = table.blocks.array().ravel()
     # Page 0 is added for continuation bytes, whose entry is a mark that adds nothing.
@@ -72,12 +79,10 @@ def _fold(graph: Graph, codes: Value, room: Value, table: FoldTable) -> Value:
         bases = np.zeros((len(starts), 2), np.int32)
         bases[1:, 0] = (pages >= RELATIVE) * np.arange(len(pages)) * PAGE
         parts = graph.op("ADD", parts, graph.op("GATHER", bases, page))
-    opens = graph.op("GATHER", np.stack([kinds & MARK == 0, pair], 1).astype(np.uint8), entry)
-    places = graph.op("CUMSUM", graph.op("RESHAPE", graph.cast(opens, np.int32), [-1, 1]), 0)
-    return graph.op("SCATTER_ND", places, graph.op("RESHAPE", parts, [-1]), room)
+    return parts, graph.op("GATHER", np.stack([kinds & MARK == 0, pair], 1).astype(np.uint8), entry)
 
 
-def _decode(graph: Graph, text: Value) -> Value:
+def decode(graph: Graph, text: Value) -> Value:
     """As float32: 0 at a continuation byte, and elsewhere PAGE more than the code point."""
     byte = np.arange(256)
     continues = byte >> 6 == 2

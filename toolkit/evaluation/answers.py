@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from copy import copy
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bitintent.core.predictor import Prediction, Predictor, Text
 from bitintent.data.dataset import Row
@@ -45,6 +45,9 @@ def before_rejection(model: Predictor, texts: Sequence[Text]) -> list[Prediction
 
 def found_slots(model: Predictor, texts: Sequence[str]) -> list[list[Extent]] | None:
     """The slots of each sentence as one command with its top intent, or None if the model has no slots."""
+    export: Any = model  # a `.tflite`, whose class would bring its runtime with it
+    if not isinstance(model, Model) and getattr(export, "slot_names", False):
+        return [[(slot.name, slot.start, slot.end) for slot in export.find_slots(text)] for text in texts]
     if not isinstance(model, Model) or model.tagger is None:
         return None
     find_slots = model.parser().find_slots

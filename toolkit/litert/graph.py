@@ -1,5 +1,6 @@
 """Writes a TFLite flatbuffer of builtin ops directly, since TensorFlow's converter unpacks one-bit tables."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,27 +25,38 @@ class Value:
 
 
 class Graph:
-    """A model of one subgraph, built op by op. Ops and their options have the names of TFLite's `schema.fbs`."""
+    """A model's subgraph, built op by op. Ops and their options have the names of TFLite's `schema.fbs`."""
 
     # Each byte's bits, lowest first, with +1 for a set bit and -1 for a clear one.
     BYTE_SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little") * np.float32(2) - 1
 
     def __init__(self) -> None:
-        self.subgraph = schema.SubGraphT(tensors=[], inputs=[], outputs=[], operators=[])
+        self.subgraph = _empty_subgraph()
+        self.number = 0  # of this subgraph in the model
+        self._graphs = [self]
         self.op_codes: dict[tuple[str, int], int] = {}  # the index of each op's name and version
         self.runtime = OLDEST_RUNTIME  # the oldest TensorFlow Lite that has all the ops
         self._buffers: dict[bytes, int] = {b"": 0}  # the format reserves buffer 0
         self._constants: dict[tuple[Any, ...], Value] = {}
 
+    def add_subgraph(self) -> "Graph":
+        """Another subgraph of the same model, for an op such as WHILE to run."""
+        graph = copy(self)  # it shares the model's buffers and op codes
+        graph.subgraph = _empty_subgraph()
+        graph.number = len(self._graphs)
+        graph._constants = {}
+        self._graphs.append(graph)
+        return graph
+
     def serialize(self, metadata: dict[str, bytes]) -> bytes:
         """The flatbuffer, with the entries of `metadata` and one that names the oldest runtime for it."""
-        major, minor = self.runtime
+        major, minor = max(graph.runtime for graph in self._graphs)
         metadata = metadata | {RUNTIME_METADATA: f"{major}.{minor}.0".encode().ljust(_RUNTIME_BYTES, b"\0")}
         model = schema.ModelT(
             version=3,
             description="bitintent",
             operatorCodes=[_op_code(name, version) for name, version in self.op_codes],
-            subgraphs=[self.subgraph],
+            subgraphs=[graph.subgraph for graph in self._graphs],
             metadata=[schema.MetadataT(name, self._buffer(data)) for name, data in metadata.items()],
         )
         return serialize(model, list(self._buffers))
@@ -122,8 +134,20 @@ class Graph:
         table = self.op("GATHER", half_signs, np.stack([low, high], axis=1))
         padded = self.op("RESHAPE", self.op("GATHER", table, indices), [len(bits), *signs.shape[1:]])
         unpacked = self.op("GATHER", padded, np.arange(count, dtype=np.int32))
-        self.subgraph.operators = self.subgraph.operators[first:] + self.subgraph.operators[:first]
+        self._move_to_front(first)
         return self._as_whole_numbers(unpacked)
+
+    def unpack_bytes(self, bits: np.ndarray) -> Value:
+        """uint8 [row, byte] as ±1 float32 [row, 8 * byte], lowest bit first. The runtime does it once, as above."""
+        first = len(self.subgraph.operators)
+        signs = self.op("GATHER", self.BYTE_SIGNS, bits.astype(np.int16))
+        unpacked = self.op("RESHAPE", signs, [len(bits), -1])
+        self._move_to_front(first)
+        return unpacked
+
+    def _move_to_front(self, first: int) -> None:
+        """Put the ops from `first` on before all others."""
+        self.subgraph.operators = self.subgraph.operators[first:] + self.subgraph.operators[:first]
 
     def _as_whole_numbers(self, value: Value) -> Value:
         self.subgraph.tensors[value.index].quantization = schema.QuantizationParametersT(scale=[1.0], zeroPoint=[0])
@@ -154,6 +178,10 @@ def serialize(model: Any, buffers: list[bytes]) -> bytes:
     builder = flatbuffers.Builder(sum(map(len, buffers)) + 100_000)
     builder.Finish(model.Pack(builder), b"TFL3")
     return bytes(builder.Output())
+
+
+def _empty_subgraph() -> Any:
+    return schema.SubGraphT(tensors=[], inputs=[], outputs=[], operators=[])
 
 
 class _AlignedBuffer:

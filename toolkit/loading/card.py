@@ -16,6 +16,7 @@ from bitintent.models.head import check_intents
 from bitintent.models.model import Model
 
 LABELS_FILE = "labels.txt"
+SLOTS_FILE = "slots.txt"  # the slots' names, in a file whose graph finds spans
 CARD_FILE = "bitintent.json"
 TENSORS_FILE = "text.safetensors"  # what `load` needs to turn text into the graph's input
 
@@ -38,6 +39,10 @@ class Export(NamedTuple):
 
     def tensors(self) -> dict[str, Tensor]:
         return unpack(self.files[TENSORS_FILE], TENSORS_FILE)[1] if TENSORS_FILE in self.files else {}
+
+    def slot_names(self) -> tuple[str, ...]:
+        """The slots, as the output `spans` numbers them. A file without that output has none."""
+        return tuple(self.files.get(SLOTS_FILE, b"").decode().split("\n")[:-1])
 
     def describe(self) -> dict[str, Any]:
         return self.card | {"intents": self.intents, "size_bytes": len(self.to_bytes())}
