@@ -26,6 +26,7 @@ def main() -> None:
 
     bitintent("train", TRAIN, "-o", "home.bit")
     bitintent("predict", "home.bit", "switch the lamp off", "will it rain tonight", "who wrote Hamlet")
+    bitintent("parse", "home.bit", "dim the hall to forty percent and lock up", "don't lock the door")
     bitintent("evaluate", "home.bit", TEST)
     models = ["home.bit"]
     if is_installed("require_litert()"):

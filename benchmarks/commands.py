@@ -66,8 +66,9 @@ def download(name: str, output: str) -> None:
 def reproduce(table: str, as_json: bool, **options: Any) -> None:
     """Rerun one of our tables, or a paper's with its figures beside ours.
 
-    TABLE is speed, for every command and function; accuracy, rejection, sizes, teaching, native or scale, for the hd
-    model; 9, 10, 11, 12, lenet or encoding, for Jain et al.; or 1, 3, 5, tsne or students, for Ma et al.
+    TABLE is speed, for every command and function; accuracy, near-misses, rejection, slots, mistakes, sizes,
+    teaching, native or scale, for the hd model; reading, for data files; 9, 10, 11, 12, lenet or encoding, for Jain
+    et al.; or 1, 3, 5, tsne or students, for Ma et al.
     """
     from bitintent.cli import display
 

@@ -31,6 +31,7 @@ from bitintent.export.native.targets import TARGET_NAMES
 )
 @click.option("--threshold", type=float, help="The least confidence that gets an intent.  [default: the model's]")
 @click.option("--labels", metavar="FILE", help="For a Keras or Larq MODEL: its outputs' names, one a line.")
+@click.option("--slots/--no-slots", default=True, help="Without its slots it is smaller, and a .tflite is far faster.")
 @reads_data("data")
 def export(model: str, output: str, **options: Any) -> None:
     """Write a model for a device or an app."""

@@ -53,6 +53,7 @@ def export_model(
     name: str | None = None,
     package: str | None = None,
     labels: Sequence[str] | StrPath | None = None,
+    slots: bool = True,
 ) -> Exported:
     """Write a model for another runtime, after checking that it answers there as it does here.
 
@@ -67,6 +68,7 @@ def export_model(
         name: Begins a native library's functions and a wrapper's class. By default it is that of the model's file.
         package: The package of a Kotlin wrapper. By default it is `bitintent`.
         labels: The names of a Keras model's outputs: a list, or a file with one a line.
+        slots: Whether to keep the model's slots. Without them the export is smaller, and a `.tflite` far faster.
 
     Returns:
         The files with their sizes. All of them are written, or none is.
@@ -96,6 +98,8 @@ def export_model(
     if threshold is not None:
         source = copy(source)
         source.threshold = threshold
+    if not slots:
+        source = copy(source).with_tagger(None)
     sentences: list[Text] = [] if data is None else [*read_sentences(data)]
     generated = odd_texts(source.intents, source.max_bytes)
     job = Job(source, Path(output), name, target, wrappers, package or DEFAULT_PACKAGE, sentences, generated)

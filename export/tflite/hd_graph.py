@@ -12,6 +12,7 @@ from bitintent.models.hd import spec
 from bitintent.models.hd.encoder import HdEncoder
 from bitintent.models.hd.model import HdModel
 from bitintent.models.head import BLOCK
+from bitintent.text.words import MASK, TRIGRAM_KEYS
 
 
 def add_hd(graph: Graph, symbols: Symbols, model: HdModel) -> Answer:
@@ -36,9 +37,9 @@ def hash_words(graph: Graph, symbols: Value) -> tuple[Value, Value]:
     apply = graph.arithmetic
     symbols = graph.cast(symbols, np.int64)
     left, right, is_letter = neighbours(graph, symbols)
-    sides = apply("ADD", apply("MUL", left, spec.TRIGRAM_KEYS[0]), apply("MUL", right, spec.TRIGRAM_KEYS[2]))
-    mixed = apply("ADD", apply("MUL", symbols, spec.TRIGRAM_KEYS[1]), apply("MUL", sides, is_letter))
-    mixed = apply("FLOOR_MOD", mixed, spec.MASK + 1)
+    sides = apply("ADD", apply("MUL", left, TRIGRAM_KEYS[0]), apply("MUL", right, TRIGRAM_KEYS[2]))
+    mixed = apply("ADD", apply("MUL", symbols, TRIGRAM_KEYS[1]), apply("MUL", sides, is_letter))
+    mixed = apply("FLOOR_MOD", mixed, MASK + 1)
     trigrams = apply("FLOOR_MOD", apply("MUL", mixed, mixed), spec.PRIME)
 
     # Words are numbered from 1, so a word of hash 0 stands at each end of the sentence.
@@ -46,13 +47,13 @@ def hash_words(graph: Graph, symbols: Value) -> tuple[Value, Value]:
     numbers = graph.op("CUMSUM", graph.op("RESHAPE", graph.cast(opens_word, np.int32), [-1, 1]), 0)
     room = graph.op("ADD", graph.op("REDUCE_MAX", numbers, 0), [2])
     words = graph.op("SCATTER_ND", numbers, trigrams, room, dtype=np.int64)
-    return trigrams, apply("FLOOR_MOD", words, spec.MASK + 1)
+    return trigrams, apply("FLOOR_MOD", words, MASK + 1)
 
 
 def _hash_pairs(graph: Graph, firsts: Value, seconds: Value) -> Value:
     apply = graph.arithmetic
     mixed = apply("ADD", apply("MUL", firsts, spec.BIGRAM_KEYS[0]), apply("MUL", seconds, spec.BIGRAM_KEYS[1]))
-    return apply("FLOOR_MOD", mixed, spec.MASK + 1)
+    return apply("FLOOR_MOD", mixed, MASK + 1)
 
 
 def _look_up(graph: Graph, hashes: Value, encoder: HdEncoder) -> tuple[Value, Value, Value]:

@@ -93,7 +93,7 @@ def test_the_speed_table_times_ours_beside_its_peer():
 
 
 def test_every_command_that_works_on_a_users_files_is_timed():
-    assert set(main.list_commands(None)) - set(JOBS) == {"download", "reproduce"}
+    assert set(main.list_commands(None)) - set(JOBS) == {"download", "reproduce", "build-context"}
 
 
 def test_an_unknown_row_is_named(tmp_path):

@@ -111,3 +111,11 @@ def test_wrong_spans_are_not_put_in_place(home, tmp_path, monkeypatch):
     with pytest.raises(BitintentError, match=r"the slots \[\] instead of"):
         export_model(home, tmp_path / "home.tflite", to="tflite", data=HOME_TEST)
     assert not list(tmp_path.iterdir())
+
+
+def test_an_export_may_leave_the_slots_out_and_the_model_keeps_them(home, home_tflite, tmp_path):
+    plain = export_model(home, tmp_path / "plain.tflite", to="tflite", slots=False)
+    assert plain.size_bytes < 0.7 * home_tflite.stat().st_size
+    (command,) = bitintent.load(plain.path).parse("dim the hall to forty percent")
+    assert command.intent == "dim_lights" and not command.slots
+    assert home.parse("dim the hall to forty percent")[0].slots

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import bitintent
 from bitintent.models.hd import spec
 from bitintent.text.fold.building import build_fold_table
+from bitintent.text.words import TRIGRAM_KEYS
 from bitintent.training.features import Bags, hash_features
 from tests.support import HOME_TEST, MIXED, python, texts_of
 from tests.toolkit import reference
@@ -26,7 +27,7 @@ def hashes(text):
 
 def test_hashes_follow_the_documented_formula():
     def trigram(*letters):
-        mixed = sum(code * key for code, key in zip(letters, spec.TRIGRAM_KEYS, strict=True)) % 2**31
+        mixed = sum(code * key for code, key in zip(letters, TRIGRAM_KEYS, strict=True)) % 2**31
         return mixed**2 % (2**31 - 1)
 
     trigrams = [trigram(0, 111, 110), trigram(111, 110, 0)]

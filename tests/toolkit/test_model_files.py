@@ -17,7 +17,8 @@ def test_a_saved_model_comes_back_whole(home, home_bit):
 
 
 def test_no_file_holds_a_training_sentence(home_file):
-    assert b"kitchen" not in home_file.read_bytes()
+    assert b"weather like" not in home_file.read_bytes()
+    assert b"thermostat" not in home_file.read_bytes()
 
 
 @pytest.mark.parametrize("share", [0.0001, 0.01, 0.5, 0.9999])

@@ -149,4 +149,4 @@ def test_the_command_prints_a_line_a_sentence(home_bit, home_tflite):
         "start": 16,
         "end": 29,
     }
-    assert "is an export" in refusal("parse", home_tflite, SENTENCE)
+    assert "is an export" in refusal("add-values", home_tflite, "room", "snug", "-o", home_tflite.with_name("own.bit"))

@@ -29,7 +29,7 @@ def parse(model: str, texts: tuple[str, ...], threshold: float | None, as_json: 
     """
     from bitintent.cli.streaming import NO_INTENT, read_lines
 
-    parser = _load_model(model, threshold)
+    parser = load_with_threshold(model, threshold)
     given = [text.encode(errors="surrogateescape") for text in texts]
     for lines in [given] if given else read_lines(sys.stdin.buffer):
         for line in lines:
@@ -62,15 +62,15 @@ def add_values(model: str, slot: str, values: tuple[str, ...], output: str) -> N
 
     check_output(output)
     pairs = (value.partition("=") for value in values)
-    changed = _load_model(model, None).add_values(slot, {said: value or said for said, _, value in pairs})
+    changed = _load_model(model).add_values(slot, {said: value or said for said, _, value in pairs})
     changed.save(output)
     click.echo(descriptions.summary(output, changed.describe()))
 
 
-def _load_model(path: str, threshold: float | None) -> "Model":
+def _load_model(path: str) -> "Model":
     from bitintent.models.model import Model
 
-    model = load_with_threshold(path, threshold)
+    model = load_with_threshold(path, None)
     if not isinstance(model, Model):
         raise BitintentError(f"{path} is an export: give the .bit model that it came from")
     return model

@@ -26,6 +26,7 @@ _HOMES = {
     "inspect": "bitintent.cli.training",
     "distill": "bitintent.cli.training",
     "build-base": "bitintent.cli.training",
+    "build-context": "bitintent.cli.parsing",
     "export": "bitintent.export.commands",
     "bench": "bitintent.devices.commands",
     "compare": "bitintent.benchmarks.commands",

@@ -12,6 +12,7 @@ from bitintent.core.names import check_known
 if TYPE_CHECKING:
     import numpy as np
 
+    from bitintent.core.commands import Command
     from bitintent.core.explanation import Explanation
     from bitintent.core.ranking import Ranked
 
@@ -64,6 +65,10 @@ class Predictor(ABC):
         >>> model.explain("don't lock the door").reasons
         """
         raise BitintentError("this file gives one answer only: to rank or explain, use the .bit model")
+
+    def parse(self, text: Text, /) -> list["Command"]:
+        """Each command in a sentence, with its slots."""
+        raise BitintentError("this file gives one intent only: to parse, use the .bit model")
 
     def forget(self, *intents: str) -> "Predictor":
         """Only a `.bit` model can remove intents."""

@@ -1,4 +1,4 @@
-"""From a vector to its scores, in Python for Numba. `export.head_graph.py` computes the same."""
+"""From a vector to its scores, in Python for Numba. `export/head_graph.py` computes the same."""
 
 from functools import reduce
 from typing import Any

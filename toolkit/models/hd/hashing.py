@@ -7,9 +7,10 @@ from numba.types import int32, intp, uint32
 
 from bitintent.jit.intrinsics import Pointer, compiled, stack, view
 from bitintent.jit.vectors import FAMILY
-from bitintent.models.hd.spec import BIGRAM_KEYS, MASK
+from bitintent.models.hd.spec import BIGRAM_KEYS
 from bitintent.models.hd.vectors import hash_trigrams
 from bitintent.text.fold.kernel import fold_part
+from bitintent.text.words import MASK
 
 STRETCH = 32 if FAMILY == "scalar" else 256  # bytes
 _LANES = {"scalar": 1, "x86": 16}.get(FAMILY, 8)  # trigrams that are hashed at once

@@ -3,9 +3,8 @@
 Saved models depend on every one of them.
 """
 
-# Hashes are below 2**31, and a hash of 0 stands for no feature.
-MASK = PRIME = (1 << 31) - 1
-TRIGRAM_KEYS = (0x2F0B4C47, 0x5BD1E995, 0x68E31DA5)  # left, middle, right
+# Words and trigrams are hashed as in `text.words`. A hash of 0 stands for no feature.
+PRIME = (1 << 31) - 1
 BIGRAM_KEYS = (0x1B873593, 0x3C6EF373)  # first, second
 
 # A feature's bucket is its hash modulo their odd count. It has the row of the first entry there that holds its tag.

@@ -8,8 +8,9 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from bitintent.jit.vectors import FAMILY, I8, I16, I32, load_vector, opaque, reduce_lanes, shuffle, splat, store_vector
-from bitintent.models.hd.spec import MASK, MAX_WEIGHT, TRIGRAM_KEYS, WAYS, WEIGHT_BITS
+from bitintent.models.hd.spec import MAX_WEIGHT, WAYS, WEIGHT_BITS
 from bitintent.models.head import BLOCK
+from bitintent.text.words import MASK, TRIGRAM_KEYS
 
 GROUP = 255 // MAX_WEIGHT  # this many weights fit in a byte
 

@@ -22,7 +22,7 @@ _WIDE_INTENTS, _WIDE_BUCKETS = 100, 1500
 _ENOUGH_BUCKETS, _ENOUGH_PER_INTENT = 1500, 100  # a task with few intents gains nothing from more
 _LEAST_DEFAULT_BUCKETS = 2500
 _CENTRES_FROM = 3000  # bytes of the file for each intent
-_SMALL = 50_000  # bytes, under which the fold table is compact
+_SMALL = 50_000  # bytes besides the verifier, under which the fold table is compact
 
 
 class Budget(NamedTuple):
@@ -42,15 +42,15 @@ def plan(task: Task, options: Options) -> Budget:
     spelling = choose_spelling(task.texts[: task.examples], task.labels[: task.examples].tolist())
     if options.base:  # a table for another language knows its words by their accents
         spelling = spelling._replace(drops_accents=False)
-    fold = build_fold_table(task.texts, task.max_bytes, compact=size < _SMALL, spelling=spelling)
+    verifier = verifier_room(task, options)
+    verifier_size = verifier.size if verifier else 0
+    fold = build_fold_table(task.texts, task.max_bytes, compact=size - verifier_size < _SMALL, spelling=spelling)
     keeps_centres = size >= _CENTRES_FROM * len(task.intents)
     names = json.dumps(json.dumps(task.intents, ensure_ascii=False), ensure_ascii=False)  # as the header holds them
-    verifier = verifier_room(task, options)
 
     def cost(dim: int, buckets: int) -> int:
         head = len(names.encode()) + len(task.intents) * (2 * dim if keeps_centres else dim)
-        head += verifier.size if verifier else 0
-        return _SETTINGS + fold.size_bytes + head + buckets * WAYS * (dim // 8 + 2)
+        return _SETTINGS + fold.size_bytes + verifier_size + head + buckets * WAYS * (dim // 8 + 2)
 
     def affordable(dim: int) -> int:
         return (size - cost(dim, 0)) // (cost(dim, 1) - cost(dim, 0))
