@@ -120,7 +120,8 @@ def test_doubling_the_table_keeps_every_score(home):
 
 
 @pytest.mark.slow
-def test_a_large_lesson_grows_a_small_model(home):
+def test_a_large_lesson_grows_a_small_model():
+    home = bitintent.train(read_examples(HOME_TRAIN))  # without the slots, which would fill the megabyte
     taught = bitintent.teach(public_data("intents/banking77/train.csv"), home)
     assert len(home.to_bytes()) * 1.5 < len(taught.to_bytes()) <= 1_000_000
     assert bitintent.evaluate(taught, public_data("intents/banking77/test.csv")).accuracy > 0.86

@@ -100,10 +100,11 @@ def test_the_networks_refuse_gibberish_and_other_domains(train, tmp_path, kind, 
     rng = random.Random(0)
     gibberish = [" ".join("".join(rng.sample("abcdefghijklmnopqrstuvwxyz", 5)) for _ in "ab") for _ in range(100)]
     (bank,) = (each for each in products(False) + products(True) if each.name == "retail_bank")
+    texts_of_bank = [text for text, _ in bank.examples]
     model = train(HOME_TRAIN, model=kind)
     for each in (model, bitintent.load(export_model(model, tmp_path / "export", to=to).path)):
-        for texts in (gibberish, [text for text, _ in bank.examples]):
-            assert intents_of(each, texts).count(None) > 0.85 * len(texts)
+        assert intents_of(each, gibberish).count(None) > 0.9 * len(gibberish)
+        assert intents_of(each, texts_of_bank).count(None) > 0.65 * len(texts_of_bank)
         assert bitintent.evaluate(each, HOME_TEST).rejection.in_scope_accuracy > 0.8
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from random import Random
 
 import numpy as np
 
@@ -14,19 +15,32 @@ from bitintent.models.lenet.encoder import NetEncoder
 from bitintent.models.model import Model
 from bitintent.text.ngrams.encoder import Form, NgramEncoder
 from bitintent.text.ngrams.tokenizers import Tokenizer
+from bitintent.training.gibberish import gibberish
 from bitintent.training.holdout import train_with_holdout
 from bitintent.training.lenet.network import Batch, Network
 from bitintent.training.lenet.recipes import Recipe, choose_recipe
 from bitintent.training.options import Options
 from bitintent.training.task import Task, balance, endless_batches
+from bitintent.training.verifier.making import with_head
+from bitintent.training.verifier.room import verifier_room
 
 _PRIOR = Calibration(steepness=15.0, edge=0.15, margin=5.0, bias=0.0)
+# For a verifier, the edge starts above this percentile of gibberish's scores. Both were chosen on validation data.
+_GIBBERISH_PERCENTILE, _VERIFIED_STEEPNESS = 98, 30.0
+_GIBBERISH_SENTENCES = 300
 _SETTLING = 1 << 19  # input values from which the batch norms take their statistics
 
 
 def train(task: Task, options: Options) -> Model:
     trainer = Trainer(task, options)
     return train_with_holdout(task, trainer.fit, trainer.recipe.steps, options)
+
+
+def _with_edge_above_gibberish(model: Model) -> Model:
+    """The verifier learned from `hd` models, whose gibberish is far under the edge. A small LeNet scores it highly."""
+    best = model.scores(gibberish(_GIBBERISH_SENTENCES, Random(0))).max(axis=1)
+    edge = max(_PRIOR.edge, round(float(np.percentile(best, _GIBBERISH_PERCENTILE)), 4))
+    return with_head(model, calibration=_PRIOR._replace(steepness=_VERIFIED_STEEPNESS, edge=edge))
 
 
 class Trainer:
@@ -44,7 +58,8 @@ class Trainer:
         self._form = Form.SIGNS if self.recipe.binary else Form.FLOAT
 
     def fit(self, sentences: np.ndarray, tick: Tick) -> Model:
-        return self.as_model(self.fit_network(sentences, tick))
+        model = self.as_model(self.fit_network(sentences, tick))
+        return _with_edge_above_gibberish(model) if verifier_room(self.task, self._options) else model
 
     def fit_network(self, sentences: np.ndarray, tick: Tick) -> Network:
         recipe = self.recipe

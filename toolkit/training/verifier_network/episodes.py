@@ -1,12 +1,12 @@
 """Episodes: small tasks, each with sentences to judge, from which the verifier's network learns."""
 
 import random
-import string
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from bitintent.training.gibberish import gibberish, nonsense_word
 from bitintent.training.verifier.language import load_language
 from bitintent.training.verifier_network.products import PLAIN, Case, Product
 
@@ -90,7 +90,7 @@ def _garbled(examples: Sequence[str], strays: Sequence[str], rng: random.Random)
     texts = []
     for words in (text.split() for text in rng.choices(examples, k=8)):
         word = rng.choice((max(words, key=len), words[-1]))
-        texts.append(rng.choice((word[-2:] + word[-1] * rng.randint(1, 2), word[:2] + _nonsense(rng))))
+        texts.append(rng.choice((word[-2:] + word[-1] * rng.randint(1, 2), word[:2] + nonsense_word(rng))))
     roles = load_language("en").roles
     for words in (text.split() for text in rng.sample(examples, min(20, len(examples))) if strays):
         opening = list(takewhile(roles.__contains__, words))
@@ -108,10 +108,6 @@ def _mistyped(text: str, rng: random.Random) -> str:
         return text
     at = rng.choice(places)
     return text[:at] + text[at + 1] + rng.choice(("", text[at])) + text[at + 2 :]
-
-
-def _nonsense(rng: random.Random) -> str:
-    return "".join(rng.choices(string.ascii_lowercase, k=rng.randint(1, 7)))
 
 
 def _reworded(text: str, rng: random.Random) -> str:
@@ -137,5 +133,5 @@ def _by_intent(pairs: Sequence[tuple[str, str]]) -> dict[str, list[str]]:
 
 def _strays(sentences: Sequence[str], count: int, rng: random.Random) -> list[Case]:
     """Sentences on any topic, and a quarter as much gibberish."""
-    gibberish = [" ".join(_nonsense(rng) for _ in range(rng.randint(1, 4))) for _ in range(count // 4)]
-    return [Case(text, "", "stray") for text in rng.sample(sentences, min(count, len(sentences))) + gibberish]
+    nonsense = gibberish(count // 4, rng)
+    return [Case(text, "", "stray") for text in rng.sample(sentences, min(count, len(sentences))) + nonsense]
