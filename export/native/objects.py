@@ -11,7 +11,7 @@ from bitintent.export.templates import fill
 from bitintent.jit.loader import compiled_code
 from bitintent.jit.optimizing import optimize, retarget
 from bitintent.models.kernel_model import KernelModel
-from bitintent.models.tagger.instructions import fit_instructions
+from bitintent.models.tagger.instructions import PICK, fit_instructions
 
 _PARSER = "bitintent.models.tagger.kernel"
 # Two attributes of an ARM object, each a tag and its value (Addenda to the ABI for the Arm Architecture).
@@ -51,7 +51,8 @@ def build_module(
     kernels = [model.kernel, _PARSER] if "parse" in entries else [model.kernel]
     for kernel in kernels:
         text = compiled_code(kernel, "native", target.family).data.decode()
-        module.link_in(retarget(fit_instructions(text, machine.triple, features), machine.triple))
+        # Where no instruction stands in for a pick it is long, and a copy at each use would treble the code.
+        module.link_in(retarget(fit_instructions(text, machine.triple, features), machine.triple, called=[PICK[16]]))
     kept = public_names(name, entries)
     if target.faster:
         kept += shared_names(name, entries, level)

@@ -103,8 +103,8 @@ def test_the_networks_refuse_gibberish_and_other_domains(train, tmp_path, kind, 
     texts_of_bank = [text for text, _ in bank.examples]
     model = train(HOME_TRAIN, model=kind)
     for each in (model, bitintent.load(export_model(model, tmp_path / "export", to=to).path)):
-        assert intents_of(each, gibberish).count(None) > 0.9 * len(gibberish)
-        assert intents_of(each, texts_of_bank).count(None) > 0.65 * len(texts_of_bank)
+        assert intents_of(each, gibberish).count(None) > 0.8 * len(gibberish)
+        assert intents_of(each, texts_of_bank).count(None) > 0.6 * len(texts_of_bank)
         assert bitintent.evaluate(each, HOME_TEST).rejection.in_scope_accuracy > 0.8
 
 

@@ -15,10 +15,15 @@ _INSTRUCTIONS = {
 }
 
 
-def retarget(text: str, triple: str) -> llvm.ModuleRef:
-    """A kernel's generic LLVM text as a module for `triple`, all inlined and with no C library to call."""
+def retarget(text: str, triple: str, called: Collection[str] = ()) -> llvm.ModuleRef:
+    """A kernel's generic LLVM text as a module for `triple`, with no C library to call.
+
+    Every function is inlined, but for those that `called` names.
+    """
     text = re.sub(r"^(target |source_filename).*", "", text, flags=re.MULTILINE)
     text = text.replace(" noinline", " alwaysinline")
+    for name in called:
+        text = re.sub(rf"^(define .* @{name}\(.*) #\d+ \{{$", r"\1 noinline {", text, flags=re.MULTILINE)
     architecture = triple.partition("-")[0]
     if architecture in _INSTRUCTIONS:
         generic, instruction = _INSTRUCTIONS[architecture]
