@@ -1,5 +1,6 @@
 import unicodedata
 from itertools import product
+from zlib import crc32
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 import bitintent
 from bitintent import BitintentError
-from bitintent.data.examples import read_examples
+from bitintent.data.dataset import read_dataset
 from bitintent.models.scoring import unit
 from bitintent.text.fold.spelling import telling_marks
 from bitintent.training.features import find_places
@@ -23,8 +24,8 @@ def test_the_example_is_learned(home):
 
 
 def test_the_seed_changes_the_model_and_the_order_of_rows_does_not(train, home):
-    examples = read_examples(HOME_TRAIN)[::-1]
-    assert train(examples).to_bytes() == home.to_bytes()
+    examples = read_dataset(HOME_TRAIN).rows[::-1]
+    assert crc32(train(examples).to_bytes()) == crc32(home.to_bytes())  # pytest would take hours to compare the bytes
     assert train(examples, seed=1).encoder.rows != home.encoder.rows
 
 
