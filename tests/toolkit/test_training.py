@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import bitintent
 from bitintent import BitintentError
-from bitintent.data.dataset import read_dataset
+from bitintent.data.examples import read_dataset
 from bitintent.models.scoring import unit
 from bitintent.text.fold.spelling import telling_marks
 from bitintent.training.features import find_places
