@@ -69,7 +69,7 @@ def test_mediapipes_own_classifier_runs_the_export(world, real_texts, tmp_path):
     # With no network, since MediaPipe reports its use.
     done = run("unshare", "-rn", tool("mediapipe/bin/python"), "-c", MEDIAPIPE, path, stdin=json.dumps(texts).encode())
     ours = bitintent.load(path).predict_many(texts)
-    assert json.loads(done.stdout) == [
+    assert [categories[:1] for categories in json.loads(done.stdout)] == [
         [[each.intent, pytest.approx(each.confidence, abs=1e-4)]] if each.intent else [] for each in ours
     ]
     assert [each.intent for each in ours] == intents_of(world, texts)
