@@ -31,7 +31,7 @@ def test_an_encoder_model_classifies_rejects_and_learns(encoder_model, tmp_path)
     assert encoder_model.predict(" ?!") == Prediction(None, 0)
     bitintent.teach(LESSON, encoder_model).save(tmp_path / "taught.bit")
     code = (
-        "import sys, bitintent; intent = bitintent.load(sys.argv[1]).predict('get me a burger').intent\n"
+        "import sys, bitintent; intent = bitintent.load(sys.argv[1]).predict('get me a pizza').intent\n"
         "print(intent, *{'torch', 'tensorflow'} & set(sys.modules))"
     )
     assert python(code, tmp_path / "taught.bit").stdout == "order_food\n"
