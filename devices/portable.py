@@ -17,7 +17,7 @@ from bitintent.core.modelfile import MAX_MODEL_BYTES
 from bitintent.core.predictor import to_utf8
 from bitintent.devices.transports.device import CannotRun
 from bitintent.export import export_model
-from bitintent.loading.card import read_export
+from bitintent.loading.card import TENSORS_FILE, read_export
 from bitintent.loading.classifiers import MAX_BYTES, OnnxClassifier, TorchClassifier, UserClassifier
 from bitintent.loading.networks import KerasNetwork
 from bitintent.loading.onnx import LABELS_KEY
@@ -57,7 +57,7 @@ def inputs_for_texts(flatbuffer: bytes, name: str, texts: Sequence[str]) -> list
         return [np.stack([ngrams.encode([text], Form.SIGNS)[0] for text in texts])]
     if export.card["format"] != "tflite":
         return None
-    tokenizer = Tokenizer.restore(export.card, export.tensors()) if export.tensors() else Tokenizer()
+    tokenizer = Tokenizer.restore(export.card, export.tensors()) if TENSORS_FILE in export.files else Tokenizer()
     size = export.card["max_bytes"]
     padded = b"".join(to_utf8(tokenizer.spell(text, size))[:size].ljust(size, b"\0") for text in texts)
     return [np.frombuffer(padded, np.uint8).reshape(len(texts), 1, size)]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bitintent.core.modelfile import pack
 from bitintent.export.head_graph import Answer
 from bitintent.export.tflite.hd_graph import add_hd
 from bitintent.export.tflite.metadata import ANSWER, METADATA_NAME, SPANS, Port, build_metadata
@@ -9,7 +10,7 @@ from bitintent.export.tflite.ngram_graph import add_net
 from bitintent.export.tflite.tagger.spans import SHAPE, add_spans
 from bitintent.export.tflite.text_graph import Symbols, fold_bytes
 from bitintent.litert.graph import Graph, Value
-from bitintent.loading.card import SLOTS_FILE, Export
+from bitintent.loading.card import RANKING_FILE, SLOTS_FILE, Export
 from bitintent.loading.tflite_ranking import ENTRIES, SURPLUS
 from bitintent.models.hd.model import HdModel
 from bitintent.models.model import Model
@@ -31,8 +32,8 @@ def build_tflite(model: Model) -> bytes:
     tagger = None if tensors else model.tagger
 
     # `load` ranks and explains with these. It reads the verifier's entries, which are large, out of the graph.
-    tensors |= fold.tensors() | model.judge.tensors()
-    if tensors.pop(ENTRIES, None):
+    ranking = fold.tensors() | model.judge.tensors()
+    if ranking.pop(ENTRIES, None):
         graph.subgraph.tensors[graph.constant(model.judge.tensors()[ENTRIES].array().T).index].name = ENTRIES
     if isinstance(answer.surplus, Value):
         graph.subgraph.tensors[answer.surplus.index].name = SURPLUS
@@ -40,6 +41,7 @@ def build_tflite(model: Model) -> bytes:
         graph.output(SPANS.name, add_spans(graph, text, answer, tagger, model.intents), SHAPE)
     flatbuffer = graph.serialize({METADATA_NAME: build_metadata([port], (*ANSWER, SPANS) if tagger else ANSWER)})
     export = Export.of(model, "tflite", port.description, flatbuffer, tensors)
+    export.files[RANKING_FILE] = pack({}, ranking)
     if tagger:
         export.files[SLOTS_FILE] = "".join(f"{name}\n" for name in tagger.slot_names).encode()
     return export.to_bytes()

@@ -1,5 +1,6 @@
 import json
 import sys
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -76,3 +77,7 @@ def test_a_strangers_file_is_named_as_such(home_tflite, tmp_path):
     (tmp_path / "other.tflite").write_bytes(flatbuffer.replace(b"bitintent", b"something"))
     with pytest.raises(BitintentError, match="did not export"):
         bitintent.load(tmp_path / "other.tflite")
+
+
+def test_a_file_that_takes_the_sentence_lacks_what_the_wrappers_refuse(home_tflite):
+    assert "text.safetensors" not in zipfile.ZipFile(home_tflite).namelist()

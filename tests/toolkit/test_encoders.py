@@ -147,11 +147,11 @@ def test_a_fine_tuned_classifier_teaches_from_unlabelled_traffic(corpus, train, 
     fine_tune(examples, tmp_path / "own", TINY)
     few = list({intent: (text, intent) for text, intent in examples}.values())
     model = bitintent.train(few, teacher=tmp_path / "own", unlabelled=HOME_TRAIN)
-    assert model.training["examples"] == 9 and model.training["unlabelled"] > 130
+    assert model.training["examples"] == len(few) and model.training["unlabelled"] > 130
     assert model.training["agreement"] > 0.7 and str(tmp_path) not in json.dumps(model.describe())
     shrunk, alone = (bitintent.evaluate(each, HOME_TEST) for each in (model, train(few)))
     assert shrunk.accuracy >= 0.95 and shrunk.calibration_error < alone.calibration_error
-    with pytest.raises(BitintentError, match="has the label 'fan_off'"):
+    with pytest.raises(BitintentError, match="has the label 'dim_lights'"):
         bitintent.train(few[:2], teacher=tmp_path / "own")
     with pytest.raises(BitintentError, match="fine-tuned classifier"):
         train(few, unlabelled=HOME_TRAIN)

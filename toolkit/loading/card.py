@@ -18,7 +18,8 @@ from bitintent.models.model import Model
 LABELS_FILE = "labels.txt"
 SLOTS_FILE = "slots.txt"  # the slots' names, in a file whose graph finds spans
 CARD_FILE = "bitintent.json"
-TENSORS_FILE = "text.safetensors"  # what `load` needs to turn text into the graph's input
+TENSORS_FILE = "text.safetensors"  # what turns text into the graph's input. The wrappers refuse a file that has it
+RANKING_FILE = "ranking.safetensors"  # what `load` needs to rank and explain
 
 
 class Export(NamedTuple):
@@ -38,7 +39,11 @@ class Export(NamedTuple):
         return cls(flatbuffer, model.intents, model.card(form, given), files)
 
     def tensors(self) -> dict[str, Tensor]:
-        return unpack(self.files[TENSORS_FILE], TENSORS_FILE)[1] if TENSORS_FILE in self.files else {}
+        tensors: dict[str, Tensor] = {}
+        for name in (TENSORS_FILE, RANKING_FILE):
+            if name in self.files:
+                tensors |= unpack(self.files[name], name)[1]
+        return tensors
 
     def slot_names(self) -> tuple[str, ...]:
         """The slots, as the output `spans` numbers them. A file without that output has none."""
