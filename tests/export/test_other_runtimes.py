@@ -81,7 +81,7 @@ def test_mediapipe_is_refused_where_its_tokenizer_would_change_answers(world, mi
         (world, ["アラームをセットしてください" * 4], "turns the answer"),
     ):
         with pytest.raises(BitintentError, match=f"{message}.*--to tflite"):
-            export_model(model, tmp_path / "model.tflite", to="mediapipe", data=data)
+            export_model(model, tmp_path / "model.tflite", to="mediapipe", data=data, threshold=0)
     assert not list(tmp_path.iterdir())
 
 
