@@ -90,7 +90,7 @@ def refusal(*arguments, **options):
     """The one line with which a command fails."""
     done = cli(*arguments, check=False, **options)
     assert done.returncode == 1, done.stderr
-    (line,) = done.stderr.splitlines()
+    (line,) = (line for line in done.stderr.splitlines() if line.strip() and "step/s]" not in line)  # no progress bars
     return line
 
 

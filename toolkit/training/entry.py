@@ -11,7 +11,7 @@ from bitintent.core.errors import BitintentError
 from bitintent.core.files import StrPath
 from bitintent.core.predictor import Predictor
 from bitintent.core.sizes import parse_size
-from bitintent.data.examples import Data, read_dataset
+from bitintent.data.examples import Data, name_of, read_dataset
 from bitintent.loading.kinds import KINDS
 from bitintent.loading.opening import load
 from bitintent.models.model import Model
@@ -69,7 +69,7 @@ def _train_kind(task: Task, options: Options) -> Model:
 def _make_model(data: Data, options: Options, make: Callable[[Task, Options], Model]) -> Model:
     """The model that `make` gives, with a tagger if the data has slots. That takes about half of the size."""
     dataset = read_dataset(data)
-    task = read_task(dataset, options)
+    task = read_task(dataset, options, name=name_of(data))
     if not has_slots(dataset):
         return make(task, options)
     total = 2 * DEFAULT_SIZE if options.max_size is None else parse_size(options.max_size)

@@ -93,16 +93,17 @@ def endless_batches(sentences: np.ndarray, size: int, random: np.random.Generato
         order = order[size:]
 
 
-def read_task(data: Data, options: Options, *, least_intents: int = 2) -> Task:
-    """The task in `data`, with its negatives and those of `options.out_of_scope`."""
+def read_task(data: Data, options: Options, *, least_intents: int = 2, name: str | None = None) -> Task:
+    """The task in `data`, with its negatives and those of `options.out_of_scope`. Messages call it `name`."""
+    name = name or name_of(data)
     dataset = read_dataset(data)
     # Sorted, so that the order of a file's rows does not change the model.
     examples = sorted((row.text, row.label) for row in dataset.rows)
     intents = tuple(sorted({intent for _, intent in examples}))
     if len(intents) < least_intents:
-        raise BitintentError(f"{name_of(data)} has only one intent, {intents[0]!r}: training needs at least two")
+        raise BitintentError(f"{name} has only one intent, {intents[0]!r}: training needs at least two")
     if len(intents) > MAX_INTENTS:
-        raise BitintentError(f"{name_of(data)} has {len(intents)} intents, and the limit is {MAX_INTENTS}")
+        raise BitintentError(f"{name} has {len(intents)} intents, and the limit is {MAX_INTENTS}")
     check_known(options.thresholds or (), intents)
     negatives = [row.text for row in dataset.negatives]
     if options.out_of_scope is not None:
