@@ -10,6 +10,8 @@ import zipfile
 import pytest
 
 import bitintent
+from bitintent.benchmarks.datasets import as_csv
+from bitintent.data.examples import read_examples
 from bitintent.export.parity import odd_texts
 from bitintent.training.options import TEACHER
 from tests.support import (
@@ -118,7 +120,9 @@ def test_the_plain_install_trains_offline_on_aarch64(source, tmp_path):
 
     environment = {"BITINTENT_CACHE": str(tmp_path / "cache"), "PATH": os.environ["PATH"]}
     texts = texts_of(HOME_TEST) + odd_texts(["fan on"], 256, 200)
-    command = (launcher, "-c", TRAIN_UNDER_QEMU, launcher, HOME_TRAIN)
+    # Without the slots, whose kernels would take QEMU minutes to compile.
+    (tmp_path / "train.csv").write_bytes(as_csv(read_examples(HOME_TRAIN)))
+    command = (launcher, "-c", TRAIN_UNDER_QEMU, launcher, tmp_path / "train.csv")
     done = offline(*command, stdin=hex_lines(texts), cwd=tmp_path, env=environment)
     model = bitintent.load(tmp_path / "home.bit")
     assert json.loads(done.stdout) == ["aarch64", intents_of(model, texts)]
@@ -131,7 +135,9 @@ def test_the_quick_start_says_why_it_skips_larq(source, tmp_path):
     lines = run(tmp_path / "quickstart.sh", env=environment).stdout.splitlines()
     (skipped,) = (line for line in lines if line.startswith("Skipped"))
     assert "Python 3.11 and 3.12" in skipped
-    assert [line.split()[2] for line in lines if line.startswith("$")] == "train predict evaluate export bench".split()
+    assert [
+        line.split()[2] for line in lines if line.startswith("$")
+    ] == "train predict parse evaluate export bench".split()
 
 
 def test_the_plain_install_says_which_python_has_larq_and_how_to_add_an_extra(plain, home_bit, tmp_path):
