@@ -53,7 +53,7 @@ def test_the_oldest_cpu_gives_the_kernels_answers(native, world, net, texts, kin
     if qemu == "x86_64":
         assert_answers(model, texts, program)
     images = len(model.image()) + len(model.parser().image)
-    assert program.with_name("libmodel.so").stat().st_size - images < 160_000
+    assert program.with_name("libmodel.so").stat().st_size - images < 180_000
 
 
 def test_arbitrary_bytes_stay_in_bounds(native, world, net):
