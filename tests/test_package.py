@@ -143,9 +143,9 @@ def test_the_quick_start_says_why_it_skips_larq(source, tmp_path):
 def test_the_plain_install_says_which_python_has_larq_and_how_to_add_an_extra(plain, home_bit, tmp_path):
     command = plain / "bin/bitintent"
     train = (command, "train", HOME_TRAIN, "-o", tmp_path / "new.bit")
-    (line,) = run(*train, "--model", "binary-mlp", check=False).stderr.splitlines()
+    *_, line = run(*train, "--model", "binary-mlp", check=False).stderr.splitlines()  # after any progress bar
     assert "Python 3.11 and 3.12" in line
-    (line,) = run(*train, "--teacher", TEACHER, check=False).stderr.splitlines()
+    *_, line = run(*train, "--teacher", TEACHER, check=False).stderr.splitlines()  # after any progress bar
     assert "the 'onnx' extra" in line
     export = (command, "export", home_bit, "--to", "native", "--target", "wasm", "-o", tmp_path)
     pip, *arguments = shlex.split(run(*export, check=False).stderr.partition("Run: ")[2])
